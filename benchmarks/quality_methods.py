@@ -1,14 +1,13 @@
 """The methods whose clusters are compared: ours through `dendrum.cluster`, and the peers that are installed."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from typing import Any, TypeAlias
 
-import numpy as np
 import polars as pl
 
 import dendrum
+from benchmarks import peers
 from dendrum.algorithms.catalogue import ALGORITHMS
 from dendrum.arrays import Floats, Labels
 
@@ -45,28 +44,6 @@ def our_methods() -> dict[str, Method]:
     }
 
 
-def chameleon_cluster(points: Floats, k: int) -> Labels:
-    from pychameleon import Chameleon
-
-    return Chameleon(n_clusters=k).fit_predict(points)
-
-
-def _pyclustering_cure(points: Floats, k: int) -> Labels:
-    from pyclustering.cluster.cure import cure
-
-    labels = np.empty(len(points), np.int32)
-    for label, rows in enumerate(cure(points.tolist(), k).process().get_clusters()):
-        labels[rows] = label
-    return labels
-
-
-def _scikit_learn(name: str, points: Floats, k: int) -> Labels:
-    from sklearn.cluster import HDBSCAN, KMeans
-
-    model = HDBSCAN(min_cluster_size=15, copy=True) if name == "HDBSCAN" else KMeans(k, n_init=10, random_state=0)
-    return model.fit_predict(points)
-
-
 def _genie(points: Floats, k: int) -> Labels:
     from genieclust import Genie
 
@@ -74,14 +51,18 @@ def _genie(points: Floats, k: int) -> Labels:
 
 
 def installed_peers() -> dict[str, Method]:
-    peers: list[tuple[str, str, Method]] = [
-        ("pychameleon", "chameleon-cluster", chameleon_cluster),
-        ("pyclustering", "pyclustering's CURE", _pyclustering_cure),
-        ("sklearn", "scikit-learn's HDBSCAN, size 15 (own k)", partial(_scikit_learn, "HDBSCAN")),
-        ("sklearn", "scikit-learn's k-means", partial(_scikit_learn, "KMeans")),
+    known: list[tuple[str, str, Method]] = [
+        ("pychameleon", "chameleon-cluster", peers.chameleon_cluster),
+        ("pyclustering", "pyclustering's CURE", peers.cure_by_pyclustering),
+        (
+            "sklearn",
+            "scikit-learn's HDBSCAN, size 15 (own k)",
+            lambda points, _: peers.hdbscan_by_scikit_learn(points, 15),
+        ),
+        ("sklearn", "scikit-learn's k-means", lambda points, k: peers.kmeans_by_scikit_learn(points, k)[0]),
         ("genieclust", "genieclust", _genie),
     ]
-    for package, name, _ in peers:
+    for package, name, _ in known:
         if not find_spec(package):
             print(f"{name} is not installed.")
-    return {name: method for package, name, method in peers if find_spec(package)}
+    return {name: method for package, name, method in known if find_spec(package)}

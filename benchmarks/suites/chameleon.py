@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import tables
 from benchmarks.harness import Case
-from benchmarks.quality_methods import chameleon_cluster
+from benchmarks.peers import chameleon_cluster
 from dendrum.algorithms.hierarchical.chameleon.phases import find_clusters
 from dendrum.arrays import Floats, Labels
 from dendrum.geometry.space import Space

@@ -1,6 +1,5 @@
 """Jarvis-Patrick, SNN, DBSCAN, OPTICS, HDBSCAN and DENCLUE"""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
@@ -8,8 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from benchmarks import tables
-from benchmarks.harness import Case, OwnTime
+from benchmarks import peers, tables
+from benchmarks.harness import Case
 from benchmarks.r import in_r
 from dendrum.algorithms.algorithm import Outcome, Task
 from dendrum.algorithms.catalogue import ALGORITHMS
@@ -45,37 +44,9 @@ def _same_cores(found: Outcome, core_distances: Floats) -> bool:
     return np.allclose(found.row_values["core_distance"], core_distances)
 
 
-def _dbscan_in_cpp(eps: float, points: Floats) -> Ints:
-    from dbscan import DBSCAN
-
-    return DBSCAN(points, eps=eps, min_samples=10)[0]
-
-
-def _dbscan_by_scikit_learn(eps: float, points: Floats) -> Ints:
-    from sklearn.cluster import DBSCAN
-
-    return DBSCAN(eps, min_samples=10, n_jobs=-1).fit_predict(points)
-
-
 def _equals_scikit_learn(rows: int, columns: int, eps: float, found: Outcome, _: Ints) -> bool:
     """In 8 columns the C++ peer disagrees with scikit-learn on 1,364 core rows, so it cannot judge."""
-    return _same_clusters(found, _dbscan_by_scikit_learn(eps, tables.blobs(rows, columns)))
-
-
-def _hdbscan_by_scikit_learn(points: Floats) -> Ints:
-    from sklearn.cluster import HDBSCAN
-
-    return HDBSCAN(min_cluster_size=15, algorithm="brute", copy=True).fit_predict(points)
-
-
-def _fast_hdbscan(points: Floats) -> OwnTime:
-    from fast_hdbscan import fast_hdbscan
-
-    # Its count of points leaves out the row itself. Its first call compiles it, and is not timed.
-    cluster = partial(fast_hdbscan, min_samples=14, min_cluster_size=15)
-    cluster(points[:2000])
-    start = time.perf_counter()
-    return OwnTime(cluster(points)[0], time.perf_counter() - start)
+    return _same_clusters(found, peers.dbscan_by_scikit_learn(tables.blobs(rows, columns), eps, 10))
 
 
 def _case(work: str, rows: int, columns: int, *sides: Any, goal: float) -> Case:
@@ -89,8 +60,10 @@ def _beside_r(work: str, ours: Any, call: str, agree: Any, *sizes: tuple[int, in
 
 def _dbscan_and_denclue(rows: int, columns: int, eps: float) -> list[Case]:
     dbscan = _ours("dbscan", eps=eps, min_points=10)
-    in_cpp = "dbscan (C++)", partial(_dbscan_in_cpp, eps)
-    peer = ("scikit-learn", partial(_dbscan_by_scikit_learn, eps)) if columns > 8 else in_cpp
+    name, call = (
+        ("scikit-learn", peers.dbscan_by_scikit_learn) if columns > 8 else ("dbscan (C++)", peers.dbscan_in_cpp)
+    )
+    peer = name, partial(call, eps=eps, min_points=10)
     agree = partial(_equals_scikit_learn, rows, columns, eps) if columns == 8 else _same_clusters
     return [
         _case("DBSCAN", rows, columns, dbscan, *peer, agree, goal=2),
@@ -105,7 +78,8 @@ def cases() -> list[Case]:
     optics, hdbscan = _ours("optics", min_points=10, xi=0.05), _ours("hdbscan", min_cluster_size=15)
     sizes = (100_000, 8, 10), (30_000, 16, 2), (5_000, 384, 2)
     optics_sizes = (20_000, 2, 5), (20_000, 16, 2), (5_000, 384, 2)
-    fast_hdbscan, by_scikit_learn = ("fast_hdbscan", _fast_hdbscan), ("scikit-learn", _hdbscan_by_scikit_learn)
+    fast_hdbscan = "fast_hdbscan", partial(peers.fast_hdbscan, min_cluster_size=15, min_points=15)
+    by_scikit_learn = "scikit-learn", partial(peers.hdbscan_by_scikit_learn, min_cluster_size=15, algorithm="brute")
     return [
         *_beside_r("Jarvis-Patrick", jarvis_patrick, "jpclust(x, 20, 7)$cluster", _same_clusters, *sizes),
         *_beside_r("SNN", snn, "sNNclust(x, 20, 7, 8)$cluster - 1", _same_clusters, *sizes),

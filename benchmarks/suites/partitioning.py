@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import dendrum
-from benchmarks import tables
+from benchmarks import peers, tables
 from benchmarks.harness import Case, OwnTime
 from benchmarks.r import in_r
 from dendrum.arrays import Floats
@@ -26,16 +26,7 @@ def _ours(algorithm: dict[str, Any], objective: str) -> Callable[[Floats], OwnTi
 
 
 def _kmeans_by_scikit_learn(points: Floats) -> float:
-    from sklearn.cluster import KMeans
-
-    return float(KMeans(K, n_init=10, random_state=0).fit(points).inertia_)
-
-
-def _pam_by_kmedoids(points: Floats) -> float:
-    import kmedoids
-    from sklearn.metrics import euclidean_distances
-
-    return float(kmedoids.fasterpam(euclidean_distances(points), K, random_state=0).loss) / len(points)
+    return peers.kmeans_by_scikit_learn(points, K)[1]
 
 
 def _clara_by_r(points: Floats) -> OwnTime:
@@ -62,7 +53,7 @@ def cases() -> list[Case]:
     nearly_as_good = partial(_no_worse, by=0.05)
     return [
         *_cases("k-means, 10 starts", for_means, kmeans, "scikit-learn", _kmeans_by_scikit_learn, _no_worse),
-        *_cases("PAM", for_pam, pam, "kmedoids", _pam_by_kmedoids, _no_worse),
+        *_cases("PAM", for_pam, pam, "kmedoids", partial(peers.pam_by_kmedoids, k=K), _no_worse),
         *_cases("CLARA, 50 samples", for_samples, clara, "R cluster", _clara_by_r, _no_worse),
         # These two have no fast public peer. They may take three times as long as a baseline, and come within 5% of it.
         *_cases("CLARANS", for_samples, clarans, "our CLARA", clara, nearly_as_good, goal=0.33),

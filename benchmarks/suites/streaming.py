@@ -5,9 +5,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from benchmarks import tables
+from benchmarks import peers, tables
 from benchmarks.harness import Case
 from dendrum.algorithms.algorithm import Task
 from dendrum.arrays import Floats, Ints, Labels
@@ -53,20 +51,11 @@ def _ours(algorithm: str | dict[str, Any], table: _Table) -> tuple[Labels, Ints]
 
 
 def _birch_by_betula(table: _Table) -> Ints:
-    from betula_cluster import fit_predict
-
-    return fit_predict(table.prepared.values, _CLUSTERS, feature="spherical", method="ward")
+    return peers.birch_by_betula(table.prepared.values, _CLUSTERS)
 
 
 def _cure_by_pyclustering(table: _Table) -> Ints:
-    from pyclustering.cluster.cure import cure
-
-    peer = cure(table.prepared.values.tolist(), _CLUSTERS, number_represent_points=10, compression=0.3)
-    peer.process()
-    labels = np.empty(len(table.truth), np.int64)
-    for cluster, rows in enumerate(peer.get_clusters()):
-        labels[rows] = cluster
-    return labels
+    return peers.cure_by_pyclustering(table.prepared.values, _CLUSTERS, number_represent_points=10, compression=0.3)
 
 
 def _as_good(ours: tuple[Labels, Ints], theirs: Ints) -> bool:

@@ -2392,6 +2392,11 @@ components:
           type: string
         rows:
           type: integer
+        distinct_rows:
+          type:
+          - integer
+          - 'null'
+          description: An estimate of the rows that differ, ids aside. null under 1,000 rows.
         columns:
           type: array
           items:

@@ -109,7 +109,7 @@ class Datasets:
             for chunk, frame in zip(chunks, read_frames(bundle, chunks, columns), strict=True):
                 yield frame[max(start - edges[chunk], 0) : stop - edges[chunk]]
 
-        return Source(replace(self.get(dataset_id).summary, rows=stop - start), read_chunks)
+        return Source(replace(self.get(dataset_id).summary, rows=stop - start, distinct_rows=None), read_chunks)
 
     def delete(self, dataset_id: str, *, cascade: bool = False) -> None:
         """Delete the dataset and its jobs. ConflictError while results or unfinished jobs use it, unless `cascade`."""

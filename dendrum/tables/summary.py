@@ -116,6 +116,8 @@ class TableSummary:
     id_column: str | None = None
     read_as: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    #: About how many rows differ, ids and free text aside. None if unknown, as under 1,000 rows. For forecasts only.
+    distinct_rows: int | None = field(default=None, compare=False)
 
     @property
     def names(self) -> list[str]:
@@ -159,12 +161,14 @@ class TableSummary:
             "id_column": self.id_column,
             "read_as": self.read_as,
             "warnings": list(self.warnings),
+            "distinct_rows": self.distinct_rows,
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         columns = tuple(Column(**column) for column in data["columns"])
-        return cls(data["kind"], data["rows"], columns, data["id_column"], data["read_as"], tuple(data["warnings"]))
+        fields: dict[str, Any] = {**data, "columns": columns, "warnings": tuple(data["warnings"])}
+        return cls(**fields)
 
 
 def listed(items: list[str] | list[int], most: int = 10) -> str:

@@ -69,14 +69,6 @@ class Inference:
         return headings.suggests(self.header, pattern)
 
     @property
-    def tells_rows_apart(self) -> bool:
-        """Nearly: two customers may share a name."""
-        tally = self.tally
-        filled = tally.numbers.count + tally.words >= _LEAST_SHARE * tally.rows
-        repeated = tally.repeated_words if tally.spellings is None else tally.words - len(tally.spellings)
-        return filled and not tally.numbers.repeats and repeated <= (1 - _LEAST_SHARE) * tally.rows
-
-    @property
     def _stated_type(self) -> str | None:
         return "identifier" if self.name == self.options.id_column else self.options.types.get(self.name)
 
@@ -168,7 +160,7 @@ class Inference:
         if column.dates and _nearly_all(dated, filled) and not self._is_named(headings.CODE):
             return "date"
         # R and pandas write their row names first, under no name.
-        are_row_names = self.header == "" and self.place == 0 and self.tells_rows_apart
+        are_row_names = self.header == "" and self.place == 0 and tally.tells_rows_apart
         if self._is_numbers(filled):
             whole = WholeNumbers(self.header, tally, self.place)
             if numbers.all_whole and (are_row_names or whole.are_ids):

@@ -9,6 +9,7 @@ import polars as pl
 from dendrum.errors import InputError
 from dendrum.tables.cells import stored_name
 from dendrum.tables.reading.baskets import with_baskets
+from dendrum.tables.reading.distinct_rows import DistinctRows
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.reading.formats import open_format
 from dendrum.tables.reading.matrices import with_matrix
@@ -43,7 +44,7 @@ class Reading:
     def batches(self) -> Iterator[pl.DataFrame]:
         """The same rows as `chunks`, in whatever sizes the format finds cheapest."""
         tallies: list[Tally] = []
-        rows = 0
+        rows, distinct = 0, DistinctRows()
         batches = _ahead(self._packed())
         for stage in (with_matrix, with_baskets, without_totals):
             batches = stage(batches, self._format)
@@ -51,12 +52,13 @@ class Reading:
             tallies += [Tally(first_row=rows) for _ in columns[len(tallies) :]]
             for tally, column in zip(tallies, columns, strict=True):
                 tally.add(column)
+            distinct.add(columns, tallies)
             rows += len(columns[0])
             yield pl.DataFrame({stored_name(position): column for position, column in enumerate(columns)})
         if self._format.kind == "table":
             for position in self._sent_as_text:
                 tallies[position].dtypes.add(pl.String())
-        self.summary = summarise(self._format, tallies, rows)
+        self.summary = summarise(self._format, tallies, rows, distinct)
 
     def _packed(self) -> Iterator[Batch]:
         """The format's batches in stored form, within the limits. There is at least one, and none is empty."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dendrum.tables.reading.distinct_rows import DistinctRows
 from dendrum.tables.reading.format import Format
 from dendrum.tables.reading.inference import Inference, shown_date_order
 from dendrum.tables.reading.tally import Tally
@@ -10,7 +11,7 @@ from dendrum.tables.summary import Column, TableSummary
 _MOST_WARNINGS = 100
 
 
-def summarise(format: Format, tallies: list[Tally], rows: int) -> TableSummary:
+def summarise(format: Format, tallies: list[Tally], rows: int, distinct: DistinctRows) -> TableSummary:
     options = format.options
     warnings, read_as = list(format.warnings), dict(format.read_as)
     all_headers: list[str | None] = [*format.names] if format.names else [None] * len(tallies)
@@ -28,13 +29,15 @@ def summarise(format: Format, tallies: list[Tally], rows: int) -> TableSummary:
         column, remarks = inference.column(format.declared_types.get(position))
         columns.append(replace(column, shift=position - place))
         warnings += remarks
-        if column.type == "identifier" and inference.tells_rows_apart and not _repeats_our_numbers(inference):
+        if column.type == "identifier" and tallies[position].tells_rows_apart and not _repeats_our_numbers(inference):
             labels.append((not inference.has_id_name, column.holds != "text", place))
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS:,} more warnings."]
     id_column = options.id_column or (names[min(labels)[-1]] if labels else None)
     read_as |= {"kind": format.kind, **_readings_of_cells(columns, [tallies[at] for at in positions])}
-    summary = TableSummary(format.kind, rows, tuple(columns), id_column, read_as, tuple(warnings))
+    unused = {at for at, column in zip(positions, columns, strict=True) if column.type in ("identifier", "text")}
+    distinct_rows = distinct.estimate(rows, unused)
+    summary = TableSummary(format.kind, rows, tuple(columns), id_column, read_as, tuple(warnings), distinct_rows)
     for name in [*options.types, *filter(None, [options.id_column])]:
         summary.position(name)
     return summary

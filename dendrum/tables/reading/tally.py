@@ -80,6 +80,13 @@ class Tally:
         return not (self.numbers.count or self.infinite or self.missing_words or self.words or self.lengths)
 
     @property
+    def tells_rows_apart(self) -> bool:
+        """Nearly: two customers may share a name."""
+        is_filled = self.numbers.count + self.words >= 0.9 * self.rows
+        repeated = self.repeated_words if self.spellings is None else self.words - len(self.spellings)
+        return is_filled and not self.numbers.repeats and 10 * repeated <= self.rows
+
+    @property
     def _is_huge(self) -> bool:
         return max(-self.numbers.min, self.numbers.max) >= 1e13
 

@@ -69,6 +69,9 @@ class DatasetSchema(OpenSchema):
     created_at = Moment(required=True)
     kind = fields.String(required=True)
     rows = fields.Integer(required=True)
+    distinct_rows = fields.Integer(
+        allow_none=True, metadata=about("An estimate of the rows that differ, ids aside. null under 1,000 rows.")
+    )
     columns = fields.List(fields.Nested(ColumnSchema), required=True)
     id_column = fields.String(allow_none=True)
     read_as = fields.Dict(required=True, metadata=about("How the file was understood."))

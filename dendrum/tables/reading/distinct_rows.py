@@ -1,0 +1,73 @@
+"""About how many of a table's rows differ, ids aside. Methods that merge equal rows take far less time on the rest.
+
+Of n different hashes, the k-th smallest lies near k / n of their range (Bar-Yossef and others, 2002).
+"""
+
+import numpy as np
+import polars as pl
+
+from dendrum.tables import cells
+from dendrum.tables.reading.format import Batch
+from dendrum.tables.reading.tally import Tally
+
+#: It takes so many rows to see which columns repeat.
+_LEAST_ROWS = 1000
+#: The k above. The standard error is 1 over its root.
+_KEPT = 4096
+#: So many columns of over 1,000 values tell rows apart nearly as well as all of them.
+_MOST_VARIED = 3
+_PIECE = 1 << 16
+
+
+class DistinctRows:
+    def __init__(self) -> None:
+        self._hashed: list[int] | None = None
+        #: The columns that looked like ids when the others were chosen.
+        self._passed_over: set[int] = set()
+        self._smallest = np.empty(0, np.uint64)
+
+    def add(self, batch: Batch, tallies: list[Tally]) -> None:
+        """Take a batch that the tallies have seen."""
+        if tallies[0].rows < _LEAST_ROWS:
+            return
+        if self._hashed is None:
+            self._hashed = self._choose(tallies)
+        hashes = np.zeros(len(batch[0]), np.uint64)
+        for position in self._hashed:
+            hashes *= 0x9E3779B97F4A7C15
+            hashes += _hashes(batch[position])
+        for start in range(0, len(hashes), _PIECE):
+            piece = hashes[start : start + _PIECE]
+            if len(self._smallest) == _KEPT:
+                piece = piece[piece < self._smallest[-1]]
+            self._smallest = pl.Series(np.concatenate([self._smallest, piece])).unique().sort()[:_KEPT].to_numpy()
+
+    def estimate(self, rows: int, unused: set[int]) -> int | None:
+        """`unused` are the positions of ids and free text. None for a small table."""
+        if self._hashed is None:
+            return None
+        if not self._hashed or not self._passed_over <= unused:
+            return rows
+        if len(self._smallest) < _KEPT:
+            return len(self._smallest)
+        return min(rows, round((_KEPT - 1) * 2.0**64 / float(self._smallest[-1])))
+
+    def _choose(self, tallies: list[Tally]) -> list[int]:
+        varied: list[int] = []
+        others: list[int] = []
+        for position, tally in enumerate(tallies):
+            if tally.numbers.all_whole and tally.tells_rows_apart:
+                self._passed_over.add(position)
+            else:
+                (varied if tally.numbers.distinct is None else others).append(position)
+        return varied[:_MOST_VARIED] + others
+
+
+def _hashes(stored: pl.Series) -> np.ndarray:
+    """The same for a value in whichever form its chunk has."""
+    values, _ = cells.unpack(stored)
+    if values is None:
+        values = stored
+    elif values.dtype.is_numeric():
+        values = values.cast(pl.Float64)
+    return values.hash().to_numpy()

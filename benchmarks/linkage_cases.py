@@ -8,9 +8,8 @@ import numpy as np
 
 from benchmarks import tables
 from benchmarks.harness import Case
-from dendrum.algorithms.hierarchical.linkage import build_linkage
+from dendrum import hierarchy
 from dendrum.arrays import Floats
-from dendrum.geometry.space import Space
 
 VECTOR, MATRIX, SPANNING_TREE = "fastcluster linkage_vector", "fastcluster linkage", "quitefastmst"
 
@@ -50,7 +49,7 @@ def linkage_case(
         linkage.capitalize(),
         f"{rows:,} x {columns}" + ("" if table is tables.blobs else f", {table.__name__.replace('_', ' ')}"),
         partial(table, rows, columns),
-        lambda points: build_linkage(Space.coordinates(points), linkage)[:, 2],
+        lambda points: hierarchy.linkage(points, linkage)[:, 2],
         peer,
         partial(heights_by_peer, peer, linkage) if peer else None,
         same_heights if comparable else None,

@@ -10,6 +10,7 @@ from dendrum.assignment.finders import GapsFinder, SetsFinder, SieveFinder
 from dendrum.errors import InputError
 from dendrum.geometry.extremes import greatest_within, least_between
 from dendrum.geometry.space import Space
+from dendrum.hierarchy import linkage
 from dendrum.runtime.kernels import cache_folder, version_tag
 
 
@@ -30,8 +31,9 @@ def warm_up() -> None:
     # Engines differ between a narrow table, on which the index prunes, a wide one, and one of flags.
     narrow, wide, flags = _table(1500, 2), _table(1100, 48), _table(300, 12) < 0.5
     for table in (narrow, _table(2100, 48), _table(2100, 24)):
-        for linkage in ("ward", "average", "single", "centroid"):
-            dendrum.cluster(table, algorithm={"name": "agnes", "linkage": linkage}, k=2, indices=[])
+        for method in ("ward", "average", "single", "centroid"):
+            dendrum.cluster(table, algorithm={"name": "agnes", "linkage": method}, k=2, indices=[])
+    linkage(narrow[:9])
     space, labels = Space.coordinates(narrow), np.arange(len(narrow)) % 2
     least_between(space, labels)
     greatest_within(space, labels)

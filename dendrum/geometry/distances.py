@@ -41,12 +41,12 @@ def pack(points: Floats) -> Floats:
     """The points as blocks, [block, column, lane]. The last point fills up the last block."""
     rows, columns = points.shape
     blocks = aligned_empty(-(-rows // WIDTH), columns, WIDTH)
-    in_parallel(partial(_pack_blocks, np.ascontiguousarray(points), blocks), len(blocks), LIGHT_BATCH // columns + 1)
+    in_parallel(partial(pack_blocks, np.ascontiguousarray(points), blocks), len(blocks), LIGHT_BATCH // columns + 1)
     return blocks
 
 
 @kernel
-def _pack_blocks(points: Floats, blocks: Floats, start: int, stop: int) -> None:
+def pack_blocks(points: Floats, blocks: Floats, start: int, stop: int) -> None:
     for block in range(start, stop):
         for lane in range(WIDTH):
             row = np.uint64(min(block * WIDTH + lane, len(points) - 1))

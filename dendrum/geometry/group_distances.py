@@ -64,7 +64,7 @@ def all_point_distances(metric: Metric, points: Floats, summary: int) -> Floats:
     blocks = pack(points)
     matrix = aligned_empty(len(blocks) * WIDTH, len(blocks) * WIDTH)
     batch = -(-rows_per_batch(len(points), points.shape[1], len(blocks)) // WIDTH)
-    in_parallel(partial(_fill_from_points, metric, points, blocks, summary, matrix), len(blocks), batch, report=True)
+    in_parallel(partial(fill_from_points, metric, points, blocks, summary, matrix), len(blocks), batch, report=True)
     return matrix
 
 
@@ -121,7 +121,7 @@ def with_number(summary: int, so_far: float, distance: float, share: float) -> f
 
 
 @kernel
-def _fill_from_points(
+def fill_from_points(
     metric: Metric, points: Floats, blocks: Floats, summary: int, matrix: Floats, start: int, stop: int
 ) -> None:
     """The distances from some blocks to themselves and to all later ones, written on both sides of the diagonal."""
@@ -152,20 +152,20 @@ def _fill(
     queries: _Queries,
     first: int,
     last: int,
-    partial: Floats,
+    by_point: Floats,
     matrix: Floats,
 ) -> None:
-    """For each stretch of points: summarise over the queries' members into `partial`, then over the points."""
+    """For each stretch of points: summarise over the queries' members into `by_point`, then over the points."""
     empty = lanes.filled(neutral(groups.summary), 0.0)
     for owner in range(first, last):
         for column in range(groups.of_point[start * WIDTH] & ~7 if start else 0, matrix.shape[1], WIDTH):
             lanes.store(matrix, (queries.targets[owner], column), empty)
-    stretch, stop = min(blocks_per_stretch(blocks), partial.shape[1] // WIDTH), queries.starts[last]
+    stretch, stop = min(blocks_per_stretch(blocks), by_point.shape[1] // WIDTH), queries.starts[last]
     for first_block in range(start, len(blocks), stretch):
         block_count = min(stretch, len(blocks) - first_block)
         for owner in range(last - first):
             for block in range(block_count):
-                lanes.store(partial, (owner, block * WIDTH), empty)
+                lanes.store(by_point, (owner, block * WIDTH), empty)
         for member in range(queries.starts[first], stop, QUAD):
             rows, owners = quad(queries.points, member, stop), quad(queries.owners, member, stop)
             for block in range(block_count):
@@ -174,11 +174,13 @@ def _fill(
                 for one in range(QUAD):
                     at = (owners[one] - first, block * WIDTH)
                     share = groups.shares[np.uint64(rows[one])] if member + one < stop else 0.0
-                    lanes.store(partial, at, with_lanes(groups.summary, lanes.load(partial, at), distances[one], share))
+                    lanes.store(
+                        by_point, at, with_lanes(groups.summary, lanes.load(by_point, at), distances[one], share)
+                    )
         first_point = np.uint64(first_block * WIDTH)
         point_count = np.uint64(min(block_count * WIDTH, len(groups.of_point) - first_block * WIDTH))
         for owner in range(first, last):
-            row, values = matrix[queries.targets[owner]], partial[owner - first]
+            row, values = matrix[queries.targets[owner]], by_point[owner - first]
             for point in range(point_count):
                 group = np.uint64(groups.of_point[first_point + point])
                 row[group] = with_number(groups.summary, row[group], values[point], groups.shares[first_point + point])

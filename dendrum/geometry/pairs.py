@@ -12,7 +12,7 @@ import numpy as np
 
 from dendrum.arrays import Floats, Ints, Labels
 from dendrum.geometry.distances import QUAD, aligned_empty, blocks_per_stretch, finish, pack, to_block
-from dendrum.geometry.group_distances import MEAN, Groups, all_group_distances
+from dendrum.geometry.group_distances import MEAN, all_point_distances
 from dendrum.geometry.metric import Metric
 from dendrum.geometry.space import Space
 from dendrum.runtime import lanes, progress
@@ -58,10 +58,8 @@ class _Sums(NamedTuple):
 
 def distance_matrix(space: Space) -> Floats:
     """All distances, as a square matrix."""
-    rows = np.arange(len(space))
-    matrix = all_group_distances(Groups(space.formula, space.values, np.ones(len(space)), rows, MEAN), len(space))
-    matrix = matrix[:, : len(space)] * space.unit
-    matrix[rows, rows] = 0.0
+    matrix = all_point_distances(space.formula, space.values, MEAN)[: len(space), : len(space)] * space.unit
+    np.fill_diagonal(matrix, 0.0)
     return matrix
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 
 #: The mean radius, as the International Union of Geodesy and Geophysics gives it.
 EARTH_RADIUS_KM = 6371.0088
+#: Coordinates up to this size, and down to its inverse, need no unit of their own.
+MOST_PLAIN_SIZE = 1e30
 
-_FORMS = {
+#: By metric of coordinates: its form and its finish.
+FORMS = {
     "euclidean": (forms.SQUARES, forms.ROOT),
     "manhattan": (forms.CAPPED_SUM, forms.AS_IT_IS),
     "chebyshev": (forms.LARGEST_GAP, forms.AS_IT_IS),
@@ -30,6 +33,8 @@ _FORMS = {
     "correlation": (forms.SQUARES, forms.HALF),
     "haversine": (forms.SQUARES, forms.ARC),
 }
+#: These compare rows by their directions alone.
+OF_DIRECTIONS = ("cosine", "correlation")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +53,9 @@ class Space:
     def coordinates(cls, values: ArrayLike, metric: str = "euclidean") -> Space:
         """Finite values. Cosine takes no zero row, correlation no constant row, and haversine (lat, lon) degrees."""
         points = np.asarray(values, dtype=np.float64)
-        if metric in ("haversine", "cosine", "correlation"):
+        if metric == "haversine" or metric in OF_DIRECTIONS:
             unit = EARTH_RADIUS_KM if metric == "haversine" else 1.0
-            points, offsets = _canonical(_on_the_sphere(points, metric)), np.zeros(1)
+            points, offsets = _canonical(on_the_sphere(points, metric)), np.zeros(1)
         else:
             offsets, unit = _conditioning(points)
             points = _canonical(_conditioned(points, offsets, unit))
@@ -93,7 +98,7 @@ class Space:
     @property
     def has_coordinates(self) -> bool:
         """Whether `values` are points whose mean is a point too."""
-        return self.metric in _FORMS
+        return self.metric in FORMS
 
     @property
     def has_boxes(self) -> bool:
@@ -142,21 +147,27 @@ def _canonical(values: Floats) -> Floats:
 
 @lru_cache(64)
 def _formula(metric: str, columns: int) -> Metric:
-    return make_metric(*_FORMS[metric], caps=np.full(columns, np.inf))
+    return make_metric(*FORMS[metric], caps=np.full(columns, np.inf))
+
+
+def exact_offset(low: Any, high: Any) -> Any:
+    """What to take off a column with these extremes, or off many. Numbers within a factor of two subtract exactly."""
+    return low * (high * 0.5 <= low) + high * (low * 0.5 >= high)
 
 
 def _conditioning(points: Floats) -> tuple[Floats, float]:
     """The offsets and unit that bring coordinates near 0 and 1, so that means keep their digits and squares are finite.
 
-    Both steps are exact: a difference of numbers within a factor of two is, and so is a division by a power of two.
+    Both steps are exact: the unit is a power of two.
     """
     if not points.size:
         return np.zeros(1), 1.0
     extremes = _column_extremes(points)
-    (lows, highs), halves = extremes, extremes * 0.5
-    offsets = lows * (halves[1] <= lows) + highs * (halves[0] >= highs)
+    offsets = exact_offset(*extremes)
     size = np.maximum.reduce(np.abs(extremes - offsets), None)
-    return offsets, 1.0 if size == 0 or 1e-30 < size < 1e30 else float(np.ldexp(1.0, np.frexp(size)[1] - 1))
+    return offsets, 1.0 if size == 0 or 1 / MOST_PLAIN_SIZE < size < MOST_PLAIN_SIZE else float(
+        np.ldexp(1.0, np.frexp(size)[1] - 1)
+    )
 
 
 def _conditioned(points: Floats, offsets: Floats | float, unit: float) -> Floats:
@@ -170,7 +181,7 @@ def _column_extremes(points: Floats) -> Floats:
     return np.array([np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)])
 
 
-def _on_the_sphere(points: Floats, metric: str) -> Floats:
+def on_the_sphere(points: Floats, metric: str) -> Floats:
     if metric == "haversine":
         return _on_the_globe(points)
     if metric == "correlation":

@@ -9,6 +9,7 @@ from dendrum.algorithms.hierarchical.linkage import (
     build_linkage,
     centroids,
     chains,
+    few_centres,
     hulls,
     lance_williams,
     members,
@@ -20,45 +21,8 @@ from dendrum.geometry import spanning_tree
 from dendrum.geometry.space import Space
 from dendrum.runtime import progress
 from tests.support import spaces
+from tests.support.naive_linkage import ANY_METRIC, LINKAGES, assert_merges_closest_pairs
 from tests.support.routes import SEARCH_ROUTES, always_scan
-
-ANY_METRIC = ["single", "complete", "average", "weighted"]
-LINKAGES = [*ANY_METRIC, "ward", "centroid", "median"]
-
-
-def costs_by_definition(shares, sizes, distances, method, points):
-    weights, counts = np.array(list(shares.values())), np.array(list(sizes.values()))
-    if method in ("average", "weighted"):
-        costs = weights @ distances @ weights.T
-    elif method in ("single", "complete"):
-        extreme = np.minimum if method == "single" else np.maximum
-        order, starts = np.nonzero(weights)[1], np.cumsum(counts) - counts
-        costs = extreme.reduceat(extreme.reduceat(distances[np.ix_(order, order)], starts), starts, axis=1)
-    else:
-        costs = cdist(weights @ points, weights @ points)
-        if method == "ward":
-            costs *= np.sqrt(2 * np.outer(counts, counts) / np.add.outer(counts, counts))
-    np.fill_diagonal(costs, np.inf)
-    return costs
-
-
-def assert_merges_closest_pairs(linkage, distances, method, points=None, every=1):
-    """The naive twin. It follows the tree's own choices, since ties allow several, and checks each from scratch."""
-    rows = len(distances)
-    assert hierarchy.is_valid_linkage(linkage)
-    shares = dict(enumerate(np.eye(rows)))
-    sizes = dict.fromkeys(range(rows), 1)
-    for step, (first, second, height, size) in enumerate(linkage):
-        if step % every == 0:
-            numbers, costs = list(shares), costs_by_definition(shares, sizes, distances, method, points)
-            expected = pytest.approx(height, rel=1e-9, abs=1e-12 * distances.max())
-            assert costs[numbers.index(first), numbers.index(second)] == expected
-            assert costs.min() == expected
-        assert size == sizes[first] + sizes[second]
-        share = 0.5 if method in ("weighted", "median") else sizes[second] / size
-        shares[rows + step] = (1 - share) * shares.pop(first) + share * shares.pop(second)
-        del sizes[first], sizes[second]
-        sizes[rows + step] = int(size)
 
 
 def as_if_large(monkeypatch):
@@ -115,7 +79,7 @@ def route(request, monkeypatch):
 @pytest.mark.parametrize("method", LINKAGES)
 @pytest.mark.parametrize("shape", spaces.SHAPES)
 def test_every_merge_is_a_closest_pair(shape, method, route):
-    for rows, columns in [(2, 1), (9, 1), (90, 2), (60, 3), (75, 5)]:
+    for rows, columns in [(2, 1), (9, 1), (90, 2), (60, 3), (75, 5), (30, 17)]:
         points = spaces.points(shape, rows, columns, seed=rows)
         assert_merges_closest_pairs(
             build_linkage(Space.coordinates(points), method), cdist(points, points), method, points
@@ -142,20 +106,20 @@ def test_equals_scipy(shape, columns, method, monkeypatch):
 @pytest.mark.parametrize("method", LINKAGES)
 @pytest.mark.parametrize("beyond", [0, 1])
 def test_both_sides_of_the_switch_from_small_tables(beyond, method):
-    rows = most_small_rows(2, True) + beyond
+    rows = most_small_rows(2, method in ANY_METRIC) + beyond
     points, tied = spaces.points("blobs", rows, 2), spaces.points("grid", rows, 2)
     np.testing.assert_allclose(
         build_linkage(Space.coordinates(points), method), hierarchy.linkage(points, method), rtol=1e-9
     )
     assert_merges_closest_pairs(
-        build_linkage(Space.coordinates(tied), method), cdist(tied, tied), method, tied, every=40
+        build_linkage(Space.coordinates(tied), method), cdist(tied, tied), method, tied, every=rows // 8
     )
 
 
 @pytest.mark.parametrize("method", ["complete", "average", "weighted", "ward", "centroid", "median"])
 @pytest.mark.parametrize("shape", spaces.SHAPES)
 def test_a_small_table_breaks_ties_as_the_matrix_engine_does(shape, method, monkeypatch):
-    space = Space.coordinates(spaces.points(shape, 150, 3))
+    space = Space.coordinates(spaces.points(shape, 150, few_centres.MOST_COLUMNS + 1))
     in_one_kernel = build_linkage(space, method)
     as_if_large(monkeypatch)
     always_scan(monkeypatch)

@@ -7,7 +7,7 @@
 | centroid, median | `closest_first` | `lance_williams`, on wide tables where the index does not prune |
 | complete, average, weighted | `rounds` on `members` | `chains` once rounds stop paying, and last `lance_williams` |
 
-A `small` table takes none of these: one kernel makes its whole tree on the full matrix.
+A `small` table takes none of these: one kernel makes its whole tree, with no index.
 
 Every choice between engines rests on counts of work, never on the clock or the machine, so that tied data gives one
 tree everywhere.
@@ -48,7 +48,7 @@ def build_linkage(space: Space, linkage: str, weights: Floats | None = None) -> 
     merges = Merges(len(points))
     with progress.part(0.0, 0.95):
         _merge_all(points, masses, rule, merges)
-    finish_all(finish_of_costs(rule, space.formula), merges.heights, space.unit)
+    finish_all(finish_of_costs(rule, space.formula.finish), merges.heights, space.unit)
     return as_linkage(merges, distinct, in_order_of_height=rule.reducible)
 
 

@@ -8,6 +8,9 @@ from dendrum.algorithms.hierarchical.linkage.rules import Rule, merged_mass
 from dendrum.arrays import Floats, Ints
 from dendrum.runtime.kernels import inlined
 
+#: Costs this close count as tied. Otherwise, where all are equal but for rounding, every merge makes all search again.
+TIE = 1 + 1e-14
+
 
 class Candidates(NamedTuple):
     #: By cluster: its nearest at its last search, and that cost. If the partner has changed, the cost is a lower bound.

@@ -9,16 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrum.algorithms.hierarchical.linkage.candidates import Candidates, Log, is_stale, record
-from dendrum.algorithms.hierarchical.linkage.rules import Rule
+from dendrum.algorithms.hierarchical.linkage.candidates import TIE, Candidates, Log, is_stale, record
+from dendrum.algorithms.hierarchical.linkage.least import first_least
+from dendrum.algorithms.hierarchical.linkage.rules import Rule, ward_factors
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry.group_distances import GREATEST
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
 
-#: Costs this close count as tied. Otherwise, where all are equal but for rounding, every merge makes all search again.
-_TIE = 1 + 1e-14
 #: A matrix that is no wider stays in the processor's cache.
 _CACHED_COLUMNS = 1000
 
@@ -60,16 +59,6 @@ def _catch_up(rule: Rule, matrix: Matrix, log: Log, cluster: int, now: int) -> N
 
 
 @inlined
-def first_least(values: Floats, vacant: Floats) -> int:
-    """The first place of the least value that is not vacant. A vacant one may be anything, even NaN."""
-    lowest, starts, here = lanes.filled(np.inf, 0.0), lanes.filled(0.0, 0.0), lanes.filled(0.0, 0.0)
-    for start in range(0, len(values), WIDTH):
-        group = lanes.maximum(lanes.load(values, start), lanes.load(vacant, start))
-        lowest, starts, here = lanes.minimum(group, lowest), lanes.where_less(group, lowest, here, starts), here + WIDTH
-    return int(lanes.least(lanes.where_equal(lowest, lanes.least(lowest), starts + lanes.lane_numbers(), np.inf)))
-
-
-@inlined
 def _search(matrix: Matrix, candidates: Candidates, row: Floats, cluster: int, now: int) -> None:
     row[cluster] = np.inf
     partner = first_least(row, matrix.vacant)
@@ -84,8 +73,7 @@ def adopt_rows(rule: Rule, matrix: Matrix, candidates: Candidates, clusters: Int
         row, mass = matrix.cells[matrix.row_of[cluster]], matrix.masses[cluster]
         if rule.by_mass:
             for start in range(0, len(row), WIDTH):
-                masses = lanes.load(matrix.masses, start)
-                lanes.store(row, start, lanes.load(row, start) * (2.0 * mass * masses / (mass + masses)))
+                lanes.store(row, start, lanes.load(row, start) * ward_factors(mass, lanes.load(matrix.masses, start)))
         _search(matrix, candidates, row, cluster, now)
 
 
@@ -101,7 +89,7 @@ def merge_closest(rule: Rule, matrix: Matrix, candidates: Candidates, log: Log, 
         row, bound = matrix.cells[matrix.row_of[kept]], candidates.costs[kept]
         if is_stale(candidates, kept):
             _search(matrix, candidates, row, kept, now)
-            if candidates.costs[kept] > bound * _TIE:
+            if candidates.costs[kept] > bound * TIE:
                 continue
         gone = candidates.partners[kept]
         if matrix.row_of[gone] < 0:

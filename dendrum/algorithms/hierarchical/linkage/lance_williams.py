@@ -8,11 +8,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from dendrum.algorithms.hierarchical.linkage.candidates import (
-    nearest_of,
-    new_candidates,
-    new_log,
-)
+from dendrum.algorithms.hierarchical.linkage.candidates import nearest_of, new_candidates, new_log
 from dendrum.algorithms.hierarchical.linkage.cost_matrix import Matrix, adopt_rows, merge_closest
 from dendrum.algorithms.hierarchical.linkage.merges import Merges
 from dendrum.algorithms.hierarchical.linkage.rules import Rule

@@ -36,13 +36,8 @@ def as_linkage(merges: Merges, distinct: DistinctRows, *, in_order_of_height: bo
         order, heights = _sorted(heights)
         pairs = take_rows(pairs, order)
     linkage = np.empty((len(distinct.of_row) - 1, 4))
-    write_linkage(pairs, heights, distinct, new_forest(len(distinct.first_rows)), linkage)
+    write_linkage(pairs, heights, distinct, np.empty((len(distinct.first_rows), 3), np.int32), linkage)
     return linkage
-
-
-def new_forest(points: int) -> NDArray[np.int32]:
-    """Room for `write_linkage` to note each point's parent, and the size and number of the cluster at each root."""
-    return np.empty((points, 3), np.int32)
 
 
 def _sorted(heights: Floats) -> tuple[Ints, Floats]:
@@ -65,6 +60,7 @@ def _sorted(heights: Floats) -> tuple[Ints, Floats]:
 def write_linkage(
     pairs: Ints, heights: Floats, distinct: DistinctRows, forest: NDArray[np.int32], linkage: Floats
 ) -> None:
+    """`forest` is room for each point's parent, and for the size and the number of the cluster at each root."""
     parents, sizes, numbers = forest[:, 0], forest[:, 1], forest[:, 2]
     rows, step = len(distinct.of_row), 0
     for row, point in enumerate(distinct.of_row):

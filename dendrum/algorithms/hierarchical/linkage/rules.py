@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from dendrum.geometry.group_distances import GREATEST, LEAST, MEAN
-from dendrum.geometry.metric import AS_IT_IS, ROOT, Metric
+from dendrum.geometry.metric import AS_IT_IS, ROOT
 from dendrum.runtime.kernels import inlined
+from dendrum.runtime.lanes import Lanes
 
 
 class Rule(NamedTuple):
@@ -32,11 +33,16 @@ RULES = {
 }
 
 
-def finish_of_costs(rule: Rule, metric: Metric) -> int:
+def finish_of_costs(rule: Rule, finish: int) -> int:
     """How a cost becomes a height. Means are of finished distances, and centres are apart by a straight line."""
     if rule.on_centroids:
         return ROOT
-    return AS_IT_IS if rule.summary == MEAN else metric.finish
+    return AS_IT_IS if rule.summary == MEAN else finish
+
+
+@inlined
+def ward_factors(mass: float, masses: Lanes) -> Lanes:
+    return 2.0 * mass * masses / (mass + masses)
 
 
 @inlined

@@ -1,14 +1,15 @@
-"""The whole tree of a small table in one kernel, on its full matrix of costs.
+"""The whole tree of a small table in one kernel: on its full matrix of costs, or on `few_centres`.
 
 On a few hundred rows, an index, its trial searches and the calls between rounds cost more than the distances do.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dendrum.algorithms.hierarchical.linkage.candidates import Candidates, Log
-from dendrum.algorithms.hierarchical.linkage.cost_matrix import Matrix, adopt_rows, first_least, merge_closest
-from dendrum.algorithms.hierarchical.linkage.merges import new_forest, write_linkage
+from dendrum.algorithms.hierarchical.linkage.cost_matrix import Matrix, adopt_rows, merge_closest
+from dendrum.algorithms.hierarchical.linkage.few_centres import MOST_COLUMNS, Centres, merge_centres
+from dendrum.algorithms.hierarchical.linkage.least import first_least, first_place, nothing_seen, with_group
+from dendrum.algorithms.hierarchical.linkage.merges import write_linkage
 from dendrum.algorithms.hierarchical.linkage.rules import Rule, finish_of_costs
 from dendrum.algorithms.hierarchical.linkage_cost import most_small_rows
 from dendrum.arrays import Floats, Ints
@@ -21,9 +22,26 @@ from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
 
+#: The rows of the one array that `build_tree` works in, since each further array would cost a call.
+ROOM_ROWS = 18 + MOST_COLUMNS
+
 
 def is_small(space: Space, rule: Rule) -> bool:
-    return len(space) <= most_small_rows(space.values.shape[1], space.has_boxes) or _reads_in_place(space, rule)
+    columns = space.values.shape[1]
+    most_rows = most_small_rows(columns, space.has_boxes and not scans_centres(rule, columns))
+    return len(space) <= most_rows or _reads_in_place(space, rule)
+
+
+def scans_centres(rule: Rule, columns: int) -> bool:
+    return rule.on_centroids and columns <= MOST_COLUMNS
+
+
+def summary_of_cells(rule: Rule) -> int:
+    """The least of one pair is its reduced distance, which for centres is the square."""
+    return LEAST if rule.on_centroids else rule.summary
+
+
+_scans_centres_in_kernels = inlined(scans_centres)
 
 
 def _reads_in_place(space: Space, rule: Rule) -> bool:
@@ -33,53 +51,58 @@ def _reads_in_place(space: Space, rule: Rule) -> bool:
 
 def small_linkage(points: Space, masses: Floats, rule: Rule, distinct: DistinctRows) -> Floats:
     """SciPy's matrix over all rows, from the distinct ones."""
+    values, places, padding = points.values, np.empty(0), -len(masses) % WIDTH
     if _reads_in_place(points, rule):
-        cells, places = points.formula.matrix, points.values[:, 0]
+        cells, places = points.formula.matrix, np.concatenate([values[:, 0], np.zeros(padding)])
+    elif scans_centres(rule, values.shape[1]):
+        cells = np.empty((0, 0))
     else:
-        cells = all_point_distances(points.formula, points.values, LEAST if rule.on_centroids else rule.summary)
-        places = np.arange(float(len(masses)))
-    count, width = len(masses), len(masses) + -len(masses) % WIDTH
-    room = np.zeros((8, width)), np.zeros((7, width), np.int64), np.empty((count - 1, 2), np.int64), new_forest(count)
-    linkage, finish = np.empty((len(distinct.of_row) - 1, 4)), finish_of_costs(rule, points.formula)
-    _build(rule, (finish, points.unit), cells, places, masses, distinct, room, linkage)
+        cells = all_point_distances(points.formula, values, summary_of_cells(rule))
+    room, linkage = np.empty((ROOM_ROWS, len(masses) + padding)), np.empty((len(distinct.of_row) - 1, 4))
+    to_heights = finish_of_costs(rule, points.formula.finish), points.unit
+    build_tree(rule, to_heights, values, (cells, places), masses, distinct, room, linkage)
     return linkage
 
 
 @kernel
-def _build(
+def build_tree(
     rule: Rule,
     to_heights: tuple[int, float],
-    cells: Floats,
-    places: Floats,
+    points: Floats,
+    distances: tuple[Floats, Floats],
     masses: Floats,
     distinct: DistinctRows,
-    room: tuple[Floats, Ints, Ints, NDArray[np.int32]],
+    room: Floats,
     linkage: Floats,
 ) -> None:
-    """`places` are the points' rows and columns in `cells`."""
-    (floats, ints, pairs, forest), count = room, len(masses)
-    matrix = Matrix(cells, ints[0], ints[1], floats[0], floats[1])
-    candidates = Candidates(floats[2], ints[2], ints[3], ints[4])
-    log, heights = Log(ints[5], ints[6], floats[3], floats[4], floats[5]), floats[6][: count - 1]
-    for point in range(floats.shape[1]):
+    """`distances` is the points' own matrix with no places, or a stored one with the place of each point in it.
+
+    The places and `room` have a column for each point, in whole blocks.
+    """
+    (cells, places), (count, columns), width, ints = distances, points.shape, room.shape[1], room.view(np.int64)
+    matrix = Matrix(cells, ints[0], ints[1], room[2], room[3])
+    candidates = Candidates(room[4], ints[5], ints[6], ints[7])
+    log = Log(ints[8], ints[9], room[10], room[11], room[12])
+    for point in range(width):
         matrix.row_of[point], candidates.costs[point], log.costs[point] = point, np.inf, np.inf
+        matrix.known[point] = candidates.changed[point] = room[11, point] = 0
         matrix.masses[point], matrix.vacant[point] = (masses[point], 0.0) if point < count else (1.0, np.inf)
-        floats[7, point] = places[min(point, count - 1)]
     if rule.summary == LEAST:
-        _grow_spanning_tree(matrix, floats[7], candidates.costs, floats[4], log, count)
+        _grow_spanning_tree(matrix, places, candidates.costs, room[11], log, count)
+    elif _scans_centres_in_kernels(rule, columns):
+        centres = Centres(room[18 : 18 + columns], matrix.masses, matrix.row_of, matrix.known)
+        for point in range(width):
+            centres.slots[point] = point
+            for column in range(columns):
+                centres.points[column, point] = points[point, column] if point < count else np.inf
+        merge_centres(rule, centres, candidates, log, count)
     else:
         adopt_rows(rule, matrix, candidates, matrix.row_of[:count], 0)
         merge_closest(rule, matrix, candidates, log, 0, count - 1)
     finish_all(to_heights[0], log.costs[: count - 1], to_heights[1])
-    # Merges are put in order by selection, since they are few.
-    taken = matrix.vacant
-    taken[:] = 0.0
-    for place in range(count - 1):
-        merge = first_least(log.costs, taken) if rule.reducible else place
-        pairs[place, 0], pairs[place, 1] = log.kept[merge], log.gone[merge]
-        # Once only heights that overflowed are left, a taken merge comes up again, and must not hide them.
-        heights[place], taken[merge] = log.costs[merge] + taken[merge], np.inf
-    write_linkage(pairs, heights, distinct, forest, linkage)
+    pairs, heights = ints[14:16].reshape(width, 2)[: count - 1], room[13][: count - 1]
+    _list_merges(rule, log, matrix.vacant, pairs, heights)
+    write_linkage(pairs, heights, distinct, room[16:18].view(np.int32).reshape(width, 4), linkage)
 
 
 @inlined
@@ -87,11 +110,31 @@ def _grow_spanning_tree(matrix: Matrix, places: Floats, costs: Floats, nearest: 
     """Prim's method. Each point outside the tree keeps its cost to the `nearest` one inside."""
     joining = 0
     for merge in range(count - 1):
-        matrix.vacant[joining] = np.inf
-        row = lanes.filled(places[joining], 0.0)
+        least, points = nothing_seen(), lanes.lane_numbers()
         for start in range(0, len(costs), WIDTH):
-            new, held = lanes.gather(matrix.cells, row, lanes.load(places, start)), lanes.load(costs, start)
+            if len(places):
+                new = lanes.gather(matrix.cells, lanes.filled(places[joining], 0.0), lanes.load(places, start))
+            else:
+                new = lanes.load(matrix.cells, (joining, start))
+            held, vacant = lanes.load(costs, start), lanes.load(matrix.vacant, start)
+            vacant = lanes.where_equal(points, joining, np.inf, vacant)
             lanes.store(nearest, start, lanes.where_less(new, held, joining, lanes.load(nearest, start)))
             lanes.store(costs, start, lanes.minimum(new, held))
-        joining = first_least(costs, matrix.vacant)
+            lanes.store(matrix.vacant, start, vacant)
+            least, points = with_group(least, lanes.maximum(lanes.minimum(new, held), vacant), points), points + WIDTH
+        joining = first_place(least)
         log.kept[merge], log.gone[merge], log.costs[merge] = nearest[joining], joining, costs[joining]
+
+
+@inlined
+def _list_merges(rule: Rule, log: Log, taken: Floats, pairs: Ints, heights: Floats) -> None:
+    """A reducible linkage's merges go by height. Any that are out of order are sorted by selection, as they are few."""
+    falls = 0
+    for merge in range(1, len(heights)):
+        falls += log.costs[merge] < log.costs[merge - 1]
+    taken[:] = 0.0
+    for place in range(len(heights)):
+        merge = first_least(log.costs, taken) if rule.reducible and falls else place
+        pairs[place, 0], pairs[place, 1] = log.kept[merge], log.gone[merge]
+        # Once only heights that overflowed are left, a taken merge comes up again, and must not hide them.
+        heights[place], taken[merge] = log.costs[merge] + taken[merge], np.inf

@@ -31,9 +31,9 @@ def running_as(word, processes):
 class Rig(ExitStack):
     """`settings` are those of `Settings`. Logs go to `folder`, and the database to a disk of its own."""
 
-    def __init__(self, folder, megabytes=400, **settings):
+    def __init__(self, folder, **settings):
         super().__init__()
-        self.folder, self.settings, self._megabytes = folder, settings, megabytes
+        self.folder, self.settings = folder, settings
         #: The work of each job that got a 202, and the jobs that were then deleted with their dataset.
         self.accepted, self.deleted = {}, set()
         self.commands, self._datasets, self._audited = [], {}, set()
@@ -42,7 +42,7 @@ class Rig(ExitStack):
 
     def __enter__(self):
         try:
-            self.disk = Disk(self._megabytes)
+            self.disk = Disk()
             self.callback(self.disk.remove)
             self.store = Store(self._start_servers())
             self.callback(self.store.close)
@@ -206,11 +206,16 @@ class EmbeddedRig(Rig):
 class ProductionRig(Rig):
     """An API and one worker to begin with, on their own PostgreSQL and Redis."""
 
+    def audit(self):
+        # A full disk may end PostgreSQL a moment after it has room again.
+        self.postgresql.start()
+        super().audit()
+
     def _start_servers(self):
         self.postgresql = PostgreSQL(self.disk.folder / "postgresql", self.folder / "postgresql.log")
         self.redis = Redis(self.folder, self.folder / "redis.log")
-        for server, how in ((self.postgresql, PostgreSQL.CRASH), (self.redis, signal.SIGKILL)):
-            self.callback(server.stop, how)
+        for server in (self.postgresql, self.redis):
+            self.callback(server.kill)
             server.start()
         self.settings |= {"database_url": self.postgresql.url, "broker_url": self.redis.url}
         return self.postgresql.url

@@ -20,6 +20,9 @@ import redis
 from tests.support.shared import missing
 from tests.support.stacks import until
 
+#: A tmpfs takes only the memory that its files need.
+_ROOMY_BYTES = 8 * 2**30
+
 
 def free_port():
     """Below the ports that the system hands out, so that nothing takes it while its server is down."""
@@ -45,11 +48,14 @@ def frozen(processes):
 
 
 class Disk:
-    """A tmpfs where mounting is allowed, and else a folder."""
+    """A tmpfs where mounting is allowed, and else a folder.
 
-    def __init__(self, megabytes):
+    It is small only while it is to be full. PostgreSQL does not start on a disk that a long run has filled by itself.
+    """
+
+    def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="dendrum-faults-"))
-        mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", self.folder]
+        mount = ["mount", "-t", "tmpfs", "-o", f"size={_ROOMY_BYTES}", "tmpfs", self.folder]
         self.mounted = subprocess.run(mount, capture_output=True).returncode == 0
         self.folder.chmod(0o755)
 
@@ -70,10 +76,15 @@ class Disk:
         finally:
             if self.mounted:
                 (self.folder / "ballast").unlink()
+                self._resize(_ROOMY_BYTES)
             else:
                 _limit_files(writers(), "unlimited")
 
+    def _resize(self, size):
+        subprocess.run(["mount", "-o", f"remount,size={size}", self.folder], check=True)
+
     def _fill(self, leaving):
+        self._resize(shutil.disk_usage(self.folder).used + leaving + 64 * 2**20)
         with (self.folder / "ballast").open("wb", buffering=0) as ballast:
             try:
                 while True:
@@ -93,6 +104,8 @@ def _limit_files(processes, size):
 
 
 class _Server:
+    CRASH = signal.SIGKILL
+
     def __init__(self, command, log, **options):
         self._command, self._log, self._options = list(map(str, command)), log, options
         self._process = None
@@ -110,7 +123,10 @@ class _Server:
                     self._process = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
             return self.answers()
 
-        until(is_up, pause=0.1)
+        try:
+            until(is_up, pause=0.1)
+        except AssertionError:
+            raise AssertionError(f"It did not start. Its log ends:\n{self._log.read_text()[-2000:]}") from None
 
     def family(self):
         if self._process is None or self._process.poll() is not None:
@@ -118,11 +134,18 @@ class _Server:
         root = psutil.Process(self._process.pid)
         return [root, *root.children()]
 
-    def stop(self, how):
+    def kill(self):
+        """For good. PostgreSQL removes its shared memory only if it gets a moment to."""
+        family = self.family()
+        with suppress(subprocess.TimeoutExpired):
+            self.stop(self.CRASH, seconds=5)
+        send(family, signal.SIGKILL)
+
+    def stop(self, how, seconds=60):
         if family := self.family():
             send(family, signal.SIGCONT)
             self._process.send_signal(how)
-            self._process.wait()
+            self._process.wait(seconds)
 
 
 class PostgreSQL(_Server):

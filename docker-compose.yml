@@ -16,6 +16,8 @@ x-dendrum: &dendrum
     - kernels:/var/cache/dendrum
     - files:/var/lib/dendrum
   depends_on:
+    postgres:
+      condition: service_healthy
     migrate:
       condition: service_completed_successfully
     redis:
@@ -71,6 +73,8 @@ services:
   worker:
     <<: *dendrum
     command: [worker]
+    # It lets its running jobs end first, and one may take a day. An idle worker stops at once.
+    stop_grace_period: 24h
     deploy:
       replicas: ${DENDRUM_WORKERS:-1}
     healthcheck:

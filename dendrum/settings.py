@@ -32,7 +32,7 @@ class Settings:
     #: A job fails when one attempt has run for this long.
     job_time_limit_seconds: float = 86_400.0
     #: How long a worker that is told to stop lets its jobs go on, before it hands them back.
-    drain_seconds: float = 2.0
+    drain_seconds: float = 86_400.0
     #: How often a worker looks for jobs whose wake-up was lost.
     poll_seconds: float = 0.5
     #: A worker that left this recently is expected back, so jobs that only it can hold are accepted, and wait.
@@ -69,7 +69,7 @@ class Settings:
     wrong_keys_per_minute: int = 300
     #: For one workspace, in each API process: how many uploads run at once; likewise exports, and plots.
     transfers_at_once: int = 4
-    #: A dataset and all that was made from it are deleted so long after its last job. 0 stands for never.
+    #: A dataset and all that was made from it are deleted so long after its last job or use. 0 stands for never.
     expire_after_days: float = 0.0
 
     def __post_init__(self) -> None:

@@ -17,9 +17,7 @@ from dendrum_cli.listening import listen, local_address, url_of
 from dendrum_cli.processes import Child, stop_all
 from dendrum_cli.stores import store_at
 from dendrum_worker.queue import empty_broker
-
-#: So that the worker hands its jobs back before `stop_all` kills it.
-_MOST_DRAIN_SECONDS = 2.0
+from dendrum_worker.stopping import StopSignals
 
 
 def run_embedded(host: str, port: int, data_dir: Path) -> None:
@@ -32,7 +30,6 @@ def run_embedded(host: str, port: int, data_dir: Path) -> None:
         )
     with listen(host, port) as listener, _claim(data_dir):
         settings = replace(given, **embedded_urls(data_dir))  # type: ignore[arg-type]
-        settings = replace(settings, drain_seconds=min(settings.drain_seconds, _MOST_DRAIN_SECONDS))
         with store_at(settings.database_url) as store:
             store.schema.migrate()
             store.workers.forget_all()
@@ -56,26 +53,30 @@ def _claim(data_dir: Path) -> IO[str]:
 
 
 def _supervise(settings: Settings, listener: socket.socket, data_dir: Path) -> None:
-    stops: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # Under nohup, a closed terminal is no reason to stop.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda number, _: stops.append(number))
+    # After a terminal has closed, nobody could send a second signal. Under nohup it is no reason to stop.
+    hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    signals = StopSignals(at_once=[signal.SIGQUIT, *hang_up])
 
     environment, descriptor = settings.to_environment(), listener.fileno()
-    children = [Child(["api", "--socket", str(descriptor)], environment, [descriptor]), Child(["worker"], environment)]
+    api = Child(["api", "--socket", str(descriptor)], environment, [descriptor])
+    worker = Child(["worker"], environment)
     ready = False
     try:
-        while not stops:
-            for child in children:
+        while not signals.asked:
+            for child in (api, worker):
                 child.restart_if_dead(settings.lease_seconds)
             if not ready and (ready := _is_ready(listener)):
                 url = url_of(listener)
                 click.echo(f"Dendrum is ready at {url}\n  API reference: {url}/docs\n  Data: {data_dir.resolve()}")
                 click.echo("Press Ctrl-C to stop.")
             time.sleep(0.1 if ready else 0.02)
+        # The API serves on while the last jobs end, so that they can be followed, fetched or cancelled.
+        worker.send(signal.SIGTERM)
+        while not signals.at_once and worker.is_alive(settings.lease_seconds):
+            api.restart_if_dead(settings.lease_seconds)
+            time.sleep(0.02)
     finally:
-        stop_all(children)
+        stop_all({api: signal.SIGTERM, worker: signal.SIGQUIT})
 
 
 def _is_ready(listener: socket.socket) -> bool:

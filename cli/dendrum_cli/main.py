@@ -80,7 +80,7 @@ def api(host: str, port: int, processes: int, descriptor: int | None) -> None:
 
 @main.command()
 def worker() -> None:
-    """Run a worker."""
+    """Run a worker. Told to stop, it finishes its running jobs; told twice, it hands them back."""
     from dendrum_cli.roles import checked_settings
     from dendrum_worker.worker import run_worker
 

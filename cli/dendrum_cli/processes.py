@@ -48,14 +48,14 @@ class Child:
         )
         self._frozen = FreezeWatch(self._process.pid)
 
+    def is_alive(self, most_frozen_seconds: float) -> bool:
+        return self._frozen.seconds() <= most_frozen_seconds and self._process.poll() is None
+
     def restart_if_dead(self, most_frozen_seconds: float) -> None:
-        if self._frozen.seconds() > most_frozen_seconds:
-            self.kill()
-        status = self._process.poll()
-        if status is None:
+        if self.is_alive(most_frozen_seconds):
             return
         self.kill()
-        role = self._arguments[0]
+        role, status = self._arguments[0], self._process.returncode
         short = time.monotonic() - self._started_at < _SHORT_LIFE_SECONDS
         self._short_lives = self._short_lives + 1 if short else 0
         if self._short_lives == _MOST_SHORT_LIVES:
@@ -63,8 +63,8 @@ class Child:
         click.echo(f"The {role} process ended with status {status}; starting another.", err=True)
         self._start()
 
-    def ask_to_stop(self) -> None:
-        self._process.terminate()
+    def send(self, number: int) -> None:
+        self._process.send_signal(number)
 
     def kill(self, after: float = 0.0) -> None:
         """Kill the child and all that it started, after giving it some seconds to end by itself."""
@@ -75,9 +75,10 @@ class Child:
         self._process.communicate()
 
 
-def stop_all(children: Sequence[Child]) -> None:
-    for child in children:
-        child.ask_to_stop()
+def stop_all(children: Mapping[Child, int]) -> None:
+    """Send each its signal, and kill those that are slow to end."""
+    for child, number in children.items():
+        child.send(number)
     deadline = time.monotonic() + _GRACE_SECONDS
     for child in children:
         child.kill(after=max(0.0, deadline - time.monotonic()))

@@ -6,7 +6,7 @@ migrating it, and can restore an old backup, which it migrates on the way.
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,7 +30,7 @@ def back_up(database: Database, file: Path) -> None:
     with TemporaryDirectory(dir=file.parent, prefix=f".{file.name}-") as folder:
         partial = Path(folder) / "backup"
         partial.touch(0o600)
-        with _snapshot(database) as source, closing(Database(sqlite_url(partial))) as copy, copy.writing() as target:
+        with database.snapshot() as source, closing(Database(sqlite_url(partial))) as copy, copy.writing() as target:
             revision = known_revision(source)
             if revision is None:
                 raise InputError("There is nothing to back up: Dendrum has never used this database.")
@@ -45,28 +45,11 @@ def restore(file: Path, database: Database) -> None:
     with closing(Database(sqlite_url(file))) as backup:
         revision = _revision_of_backup(backup, file)
         database.create_file()
-        with backup.reading() as source, database.writing() as target:
-            _take_your_time(target)
+        with backup.reading() as source, database.writing(slow=True) as target:
             _drop_empty_tables(target)
             upgrade(target, revision)
             _copy(source, target, inspect(source).get_table_names())
             upgrade(target)
-
-
-@contextmanager
-def _snapshot(database: Database) -> Iterator[Connection]:
-    with database.reading() as connection:
-        connection.exec_driver_sql("BEGIN" if database.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        try:
-            _take_your_time(connection)
-            yield connection
-        finally:
-            connection.rollback()
-
-
-def _take_your_time(connection: Connection) -> None:
-    if connection.dialect.name == "postgresql":
-        connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
 
 
 def _revision_of_backup(backup: Database, file: Path) -> str:

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from dendrum.store.columns import Now
 from dendrum.store.database import Database
+from dendrum.store.jobs import STATES, shown_state
 from dendrum.store.models import UNFINISHED, bundles, jobs
 
 
@@ -22,9 +23,12 @@ class Backlog(NamedTuple):
 
 
 def jobs_by_state(database: Database) -> dict[str, int]:
-    """The jobs that users submitted."""
+    """The jobs that users submitted, in each of the states that they see."""
     query = select(jobs.c.state, func.count().label("jobs")).where(jobs.c.parent_id.is_(None)).group_by(jobs.c.state)
-    return {row.state: row.jobs for row in database.rows(query)}
+    counts = dict.fromkeys(STATES, 0)
+    for row in database.rows(query):
+        counts[shown_state(row.state)] += row.jobs
+    return counts
 
 
 def backlogs(database: Database) -> list[Backlog]:

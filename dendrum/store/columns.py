@@ -11,6 +11,9 @@ from sqlalchemy import Dialect, Double, String, Text, TypeDecorator
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+#: What `new_id` gives.
+ID_PATTERN = r"[a-z]{1,16}_[0-9a-f]{20}"
+
 _WORD = re.compile(r"[0-9a-z_-]{1,64}")
 _DECODER = json.JSONDecoder()
 

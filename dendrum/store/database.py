@@ -74,17 +74,33 @@ class Database:
             raise UnavailableError("The database is not available. Try again shortly.") from error
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """A transaction. Keep it short: in SQLite it holds up every other writer, heartbeats included."""
+    def writing(self, *, slow: bool = False) -> Iterator[Connection]:
+        """A transaction. Keep it short: in SQLite it holds up every other writer, heartbeats included.
+
+        PostgreSQL takes a client that pauses in one for frozen, unless it is `slow`.
+        """
         with self._turn_to_write(), self.reading() as connection:
             # The drivers are left in autocommit, which spares each read a BEGIN and a ROLLBACK.
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             try:
+                if slow:
+                    self._allow_pauses(connection)
                 yield connection
             except BaseException:
                 connection.rollback()
                 raise
             connection.commit()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection that sees one moment for as long as it likes, and holds up no writer."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            try:
+                self._allow_pauses(connection)
+                yield connection
+            finally:
+                connection.rollback()
 
     def require_room(self) -> None:
         """Call this before storing chunks. PostgreSQL does not tell how much room it has."""
@@ -117,6 +133,10 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _allow_pauses(self, connection: Connection) -> None:
+        if not self.is_sqlite:
+            connection.execute(postgresql.ALLOW_PAUSES)
 
     def _turn_to_write(self) -> AbstractContextManager[None]:
         return self._writers.turn() if self.is_sqlite else nullcontext()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Self
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
@@ -12,14 +12,13 @@ from dendrum.store.database import Database
 from dendrum.store.errors import NotFoundError
 from dendrum.store.filters import of_dataset, with_tag
 from dendrum.store.idempotency import IdempotencyKey, ReplayedError, bind_idempotency_key
+from dendrum.store.lanes import Lane
 from dendrum.store.locks import lock_dataset
 from dendrum.store.lookup import Lookup
 from dendrum.store.models import UNFINISHED, job_tags, jobs, trees
 from dendrum.store.pages import Page, newest_first
 from dendrum.store.quotas import check_queue, lock_workspace
 
-Lane: TypeAlias = Literal["short", "long"]
-LANES = get_args(Lane)
 #: As clients see them.
 STATES = ("queued", "running", "succeeded", "failed", "cancelled")
 
@@ -87,7 +86,7 @@ class Job:
             "finished_at": values["finished_at"] and as_datetime(values["finished_at"]),
             "timings": queued | (values["timings"] or {}),
             "attempt": attempt + 1 if state == "queued" else max(attempt, 1),
-            "state": "running" if state == "waiting" else state,
+            "state": shown_state(state),
         }
         return cls(**values | shown)
 
@@ -172,6 +171,10 @@ class Jobs:
         except ReplayedError:
             pass
         return self.get(job_id)
+
+
+def shown_state(state: str) -> str:
+    return "running" if state == "waiting" else state
 
 
 def insert_job(connection: Connection, job: NewJob, parent_id: str | None = None) -> Job:

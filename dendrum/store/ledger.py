@@ -14,12 +14,14 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, case, exists, fu
 from dendrum.store.columns import Now
 from dendrum.store.database import Database
 from dendrum.store.errors import LostLeaseError
-from dendrum.store.jobs import Job, Lane, NewJob, insert_job
+from dendrum.store.jobs import Job, NewJob, insert_job
+from dendrum.store.lanes import Lane
 from dendrum.store.locks import lock_dataset
 from dendrum.store.models import UNFINISHED, jobs
 from dendrum.store.problems import problem
 
 _QUEUED_AGAIN = {"state": "queued", "phase": "queued", "fraction": 0.0}
+_HANDED_BACK = _QUEUED_AGAIN | {"attempt": jobs.c.attempt - 1}
 _NEEDS = select(jobs.c.id, jobs.c.memory_bytes)
 #: A running job that has missed this much of its heartbeats has probably lost its worker.
 _SILENCE_SECONDS = 1.0
@@ -100,10 +102,12 @@ class Ledger:
         large = and_(jobs.c.state == "queued", jobs.c.memory_bytes > memory_bytes)
         return {job.id: job.memory_bytes for job in self._database.rows(_NEEDS.where(large))}
 
-    def heartbeat(self, attempt: Attempt, lease_seconds: float, phase: str, fraction: float) -> bool:
+    def heartbeat(
+        self, attempt: Attempt, lease_seconds: float, phase: str, fraction: float, *, stopping: bool = False
+    ) -> bool:
         """Extend the lease and record the progress. False if the attempt is over."""
         furthest = case((jobs.c.fraction > fraction, jobs.c.fraction), else_=fraction)
-        return self._change(_is_running(attempt), phase=phase, fraction=furthest, **_lease(lease_seconds))
+        return self._change(_is_running(attempt), phase=phase, fraction=furthest, **_lease(lease_seconds, stopping))
 
     def fail(self, attempt: Attempt, error: dict[str, Any]) -> bool:
         """End the job with an error. Like the next three, it returns whether it changed the job."""
@@ -118,7 +122,7 @@ class Ledger:
 
     def hand_back(self, attempt: Attempt, lane: Lane | None = None) -> bool:
         """Queue the job again, in its old place, as if this attempt had never been."""
-        return self._change(_is_running(attempt), **_QUEUED_AGAIN, attempt=jobs.c.attempt - 1, lane=lane or jobs.c.lane)
+        return self._change(_is_running(attempt), **_HANDED_BACK, lane=lane or jobs.c.lane)
 
     def state_after(self, attempt: Attempt) -> str:
         """The state in which the attempt left its job; or "deleted", or "claimed" if another attempt has followed."""
@@ -141,9 +145,14 @@ class Ledger:
         self._database.end_frozen_transactions()
         detail = "The job's worker stopped answering on its last attempt. It may have run out of memory."
         spent, lost = jobs.c.attempt >= max_attempts, _failed(problem(500, "The worker was lost", detail))
+        stopped = jobs.c.worker_stopping.is_(True)
         states: dict[str, str] = {}
         with self._database.writing() as connection:
-            for which, values in ((spent, lost), (~spent, _QUEUED_AGAIN)):
+            for which, values in (
+                (stopped, _HANDED_BACK),
+                (spent & ~stopped, lost),
+                (~spent & ~stopped, _QUEUED_AGAIN),
+            ):
                 change = update(jobs).where(jobs.c.serial.in_(_unlocked(expired, which))).values(values)
                 states |= {row.id: row.state for row in connection.execute(change.returning(jobs.c.id, jobs.c.state))}
         return states
@@ -191,8 +200,8 @@ def _unlocked(*conditions: ColumnElement[bool]) -> Select[Any]:
     return select(jobs.c.serial).where(*conditions).with_for_update(skip_locked=True, key_share=True).correlate(None)
 
 
-def _lease(seconds: float) -> dict[str, Any]:
-    return {"heard_at": Now(), "lease_until": Now() + seconds}
+def _lease(seconds: float, stopping: bool = False) -> dict[str, Any]:
+    return {"heard_at": Now(), "lease_until": Now() + seconds, "worker_stopping": stopping}
 
 
 def _failed(error: dict[str, Any]) -> dict[str, Any]:

@@ -129,6 +129,8 @@ jobs = _resource(
     Column("lease_until", Double),
     # The last heartbeat.
     Column("heard_at", Double),
+    # Its worker had been told to stop by then, so a kill is the operator's doing and costs no attempt.
+    Column("worker_stopping", Boolean),
     # Where it runs, or ran last. Workers on one machine share its memory.
     Column("machine", Word),
     Column("phase", Word, nullable=False, default="queued"),
@@ -169,6 +171,8 @@ clusterings = _resource(
     Column("tags", Document, nullable=False),
     Column("summary", Document, nullable=False),
     Column("transform", Document, nullable=False),
+    # When rows were last assigned to it, or a job last needed it.
+    Column("used_at", Double),
     Index(None, "dataset_id", "serial"),
     Index(None, "workspace", "serial"),
 )

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import BigInteger, Column, Row, Select, Table, literal, select
 
 from dendrum.errors import InputError
+from dendrum.store.columns import ID_PATTERN
 from dendrum.store.database import Database
 
 Item = TypeVar("Item")
@@ -57,7 +58,7 @@ def by_position(
 
 def _serial_at(database: Database, table: Table, cursor: str) -> int:
     """If the cursor's row has been deleted, its time stands in, rounded up so that no older row is missed."""
-    row_id, microseconds = _parsed(r"([a-z]{1,16}_[0-9a-f]{20})-([0-9]{1,18})", cursor).groups()
+    row_id, microseconds = _parsed(rf"({ID_PATTERN})-([0-9]{{1,18}})", cursor).groups()
     for which in (table.c.id == row_id, table.c.created_at <= int(microseconds) / 1e6):
         for row in database.rows(select(table.c.serial).where(which).order_by(table.c.serial.desc()).limit(1)):
             return row.serial

@@ -19,6 +19,7 @@ _CONNECTION = {
     "tcp_user_timeout": 30_000,
 }
 
+ALLOW_PAUSES = text("SET LOCAL idle_in_transaction_session_timeout = 0")
 #: The server's own timeout misses a client that froze halfway through sending a statement.
 END_FROZEN_TRANSACTIONS = text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "

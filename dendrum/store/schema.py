@@ -8,7 +8,7 @@ from dendrum.store.database import Database
 from dendrum.store.errors import SchemaError
 
 #: The last migration. Knowing it spares a start the import of Alembic; a test keeps it true.
-REVISION = "0002"
+REVISION = "0003"
 
 #: Any number will do, so long as every Dendrum takes the same advisory lock.
 _MIGRATION_LOCK = 0x64656E64
@@ -34,9 +34,8 @@ class Schema:
     def migrate(self) -> None:
         """Apply the missing migrations, all or none. Several processes may call this at once."""
         self._database.create_file()
-        with self._database.writing() as connection:
+        with self._database.writing(slow=True) as connection:
             if not self._database.is_sqlite:
-                connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
             if known_revision(connection) != REVISION:
                 upgrade(connection)

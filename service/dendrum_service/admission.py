@@ -8,7 +8,7 @@ from dendrum.pipeline import Plan
 from dendrum.pipeline.advice import lighter_parameters
 from dendrum.spec import Spec
 from dendrum.store import NewJob
-from dendrum.store.problems import too_large
+from dendrum.store.lanes import room_for_long_jobs, too_large
 from dendrum_service.context import context, store
 
 
@@ -20,8 +20,8 @@ def admit(cost: Cost, spec: Spec, *, plan: Plan | None = None, **job: Any) -> Ne
     """
     settings, needed = context.settings, cost.memory_bytes
     largest = store.workers.largest(settings.worker_absence_seconds) or settings.worker_memory_bytes
-    if largest and needed > largest:
-        advice = lighter_parameters(plan, largest - needed + plan.memory_bytes) if plan else ""
+    if largest and (excess := needed - room_for_long_jobs(largest)) > 0:
+        advice = lighter_parameters(plan, plan.memory_bytes - excess) if plan else ""
         raise InputError(too_large(needed, largest) + advice, "/algorithm")
     short = cost.seconds <= settings.short_job_seconds
     return NewJob(

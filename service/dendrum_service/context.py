@@ -11,6 +11,7 @@ from dendrum.assignment.layout import check_takes_rows
 from dendrum.errors import TooLargeError
 from dendrum.settings import Settings
 from dendrum.store import Store
+from dendrum.store.expiry import Uses
 from dendrum.trees import Tree
 from dendrum_service.access import turns
 from dendrum_service.access.guard import Guard
@@ -35,6 +36,7 @@ class Context:
         self.guard = Guard(Keyring(self.store, loopback=loopback), settings)
         self._turns = {kind: turns.Turns(kind, settings.transfers_at_once) for kind in turns.KINDS}
         self.watcher = JobWatcher(self.store.jobs.ended_among)
+        self.uses = Uses(self.store.database)
         self._trees = SizedCache(settings.tree_cache_bytes, _tree_bytes)
         self._models: SizedCache[Model] = SizedCache(settings.assign_cache_bytes, lambda model: model.bytes)
         self.studio = Studio(self.store)

@@ -10,12 +10,13 @@ from flask import Flask, Response, g, request
 from prometheus_client import Histogram
 
 from dendrum.logs import log_context
+from dendrum.store.columns import ID_PATTERN
 
 log = logging.getLogger(__name__)
 
 HEADER = "X-Request-ID"
 _CLIENTS_ID = re.compile(r"[0-9A-Za-z._=:-]{1,128}")
-_RESOURCE_ID = re.compile(r"/((job_)[0-9a-f]{20}|[a-z]{1,16}_[0-9a-f]{20})(?=/|$)")
+_RESOURCE_ID = re.compile(rf"/({ID_PATTERN})(?=/|$)")
 
 REQUESTS = Histogram(
     "dendrum_http_request_seconds",
@@ -51,7 +52,7 @@ def _end(response: Response) -> Response:
     level = logging.DEBUG if is_poll else logging.INFO
     if log.isEnabledFor(level):
         found = _RESOURCE_ID.findall(f"{request.path}/{response.location or ''}")
-        ids = {"job_id" if is_job else "resource_id": resource_id for resource_id, is_job in found}
+        ids = {"job_id" if one.startswith("job_") else "resource_id": one for one in found}
         caller = {"key_id": g.get("key_id"), "workspace": g.get("workspace"), "client": request.remote_addr}
         log.log(level, "%s %s %d", method, route, status, extra={"seconds": round(seconds, 4), **ids, **caller})
     return response

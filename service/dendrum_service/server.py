@@ -19,11 +19,12 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from dendrum.store.problems import problem
+from dendrum_service.access.places import places_for
 from dendrum_service.access.turns import MOST_THREADS
 from dendrum_service.conventions.waiting import MOST_WAITERS
 
 # A long poll holds a thread, as does a heavy request that waits for its turn. Other requests have threads besides.
-_THREADS = MOST_WAITERS + MOST_THREADS + 56
+_THREADS = places_for(MOST_WAITERS) + MOST_THREADS + 56
 # gunicorn keeps alive only the connections that are left over once each thread has one.
 _CONNECTIONS = _THREADS + 2000
 _STALLED_CLIENT_SECONDS = 120

@@ -8,7 +8,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support.stacks import DENDRUM, PENGUINS, Embedded, alive, clean_environment, until
+from tests.support.faults import works
+from tests.support.stacks import DENDRUM, PENGUINS, Command, Embedded, alive, clean_environment, until
 
 
 def refusal(*arguments):
@@ -31,6 +32,26 @@ def test_no_process_outlives_serve(tmp_path, how):
         assert serve.stop(how) == (-how if how == signal.SIGKILL else 0)
         assert not alive(family)
         assert "Traceback" not in serve.log.read_text()
+
+
+def test_serve_finishes_its_job_until_a_second_ctrl_c(tmp_path):
+    stack, work = Embedded(tmp_path), works.endless()
+    arguments = ["serve", "--port", 0, "--data-dir", tmp_path / "data"]
+    stack.launch = lambda: [Command(arguments, tmp_path / "serve.log", {"DENDRUM_DRAIN_SECONDS": ""})]
+    with stack:
+        serve, job = stack.commands[0], stack.submit(stack.upload(work.table), **work.spec)
+
+        def progress():
+            return stack.get(f"/v1/jobs/{job['id']}")["progress"]
+
+        until(lambda: progress()["phase"] == "cluster", 120)
+        serve.process.send_signal(signal.SIGINT)
+        until(lambda: "Another Ctrl-C" in serve.log.read_text())
+        for _ in range(2):
+            until(lambda before=progress()["fraction"]: progress()["fraction"] > before)  # noqa: B008
+        stack.disconnect()
+        assert serve.stop(signal.SIGINT) == 0
+        assert "A job was handed back." in serve.log.read_text()
 
 
 def test_dead_children_are_replaced_and_their_folder_stays_locked(tmp_path):

@@ -15,18 +15,18 @@ def refusal(client):
 def test_the_workers_that_were_there_last_are_the_measure(start):
     client, store = start()
     store.workers.announce("gone", 2000, seconds=-86400)
-    assert "the largest worker has 0.002 MB. Start a worker with" in refusal(client)
+    assert "the largest worker can give one job 0.0018 MB. Start a worker with" in refusal(client)
 
 
 def test_before_the_first_worker_the_setting_is(start):
     client, _ = start(worker_memory_bytes=3000)
-    assert "the largest worker has 0.003 MB" in refusal(client)
+    assert "the largest worker can give one job 0.0027 MB" in refusal(client)
 
 
 def test_the_refusal_names_a_value_of_the_costly_parameter_that_fits(start):
     summary = uploaded(PENGUINS.read_text()).summary
     fitting = plan(summary, {"algorithm": {"name": "snn", "neighbors": 100}})
-    client, _ = start(worker_memory_bytes=fitting.memory_bytes)
+    client, _ = start(worker_memory_bytes=round(fitting.memory_bytes / 0.9))
     dataset = client.post("/v1/datasets", content=PENGUINS.read_bytes()).json()
     spec = {"dataset_id": dataset["id"], "algorithm": {"name": "snn", "neighbors": 300}}
     detail = problem(client.post("/v1/clusterings", json=spec), 422)["detail"]
@@ -35,7 +35,7 @@ def test_the_refusal_names_a_value_of_the_costly_parameter_that_fits(start):
 
 def test_the_refusal_of_a_streaming_job_names_the_indices_that_hold_the_table(start):
     lean = {"algorithm": "bfr", "k": 3, "indices": []}
-    client, _ = start(worker_memory_bytes=plan(uploaded(PENGUINS.read_text()).summary, lean).memory_bytes)
+    client, _ = start(worker_memory_bytes=round(plan(uploaded(PENGUINS.read_text()).summary, lean).memory_bytes / 0.9))
     lean["dataset_id"] = client.post("/v1/datasets", content=PENGUINS.read_bytes()).json()["id"]
     detail = problem(client.post("/v1/clusterings", json=lean | {"indices": None}), 422)["detail"]
     assert detail.endswith('It would fit with `"indices": []`.')

@@ -57,9 +57,9 @@ def test_a_job_that_fits_no_worker_is_refused(start):
     client, store = start()
     spec = penguin_spec(client)
     needed = client.post("/v1/clusterings?dry_run=true", json=spec).json()["cost"]["memory_bytes"]
-    store.workers.announce("small", needed - 1, seconds=60)
+    store.workers.announce("small", needed, seconds=60)
     assert "memory" in problem(client.post("/v1/clusterings", json=spec), 422)["detail"]
-    store.workers.announce("large", needed, seconds=60)
+    store.workers.announce("large", round(needed / 0.9), seconds=60)
     assert client.post("/v1/clusterings", json=spec).status_code == 202
 
 

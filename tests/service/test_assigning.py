@@ -1,6 +1,10 @@
 import numpy as np
+import pytest
+from sqlalchemy import update
 
 from dendrum import pipeline
+from dendrum.store.expiry import expire
+from dendrum.store.models import clusterings, datasets, jobs
 from dendrum.store.publishing import publish_clustering
 
 
@@ -27,3 +31,25 @@ def test_a_clustering_beyond_the_cache_takes_only_jobs(start):
     refusal = client.post(path, json={"rows": [{"x": 0.5, "y": 0.5}]})
     assert (refusal.status_code, "DENDRUM_ASSIGN_CACHE_BYTES" in refusal.text) == (413, True)
     assert client.post(path, json={"dataset_id": dataset_id}).json()["type"] == "assignment"
+
+
+@pytest.mark.parametrize("use", ["rows", "assignment", "follows", "queued for long", "none"])
+def test_a_clustering_that_is_in_use_does_not_expire(start, use):
+    client, store = start()
+    path, old = clustered(client, store, algorithm="agnes")
+    rows = [{"x": 0.5, "y": 0.5}, {"x": 0.1, "y": 0.9}, {"x": 0.2, "y": 0.3}]
+    new = {"dataset_id": client.post("/v1/datasets", json=rows).json()["id"]}
+    if use == "follows":
+        spec = {"algorithm": "agnes", "k": 2, "follows": path.split("/")[3]}
+        client.post("/v1/clusterings", json=new | spec).raise_for_status()
+    elif use != "none":
+        client.post(path, json={"rows": rows} if use == "rows" else new).raise_for_status()
+    with store.database.writing() as connection:
+        connection.execute(update(datasets).values(created_at=0))
+        if use == "queued for long":
+            connection.execute(update(clusterings).values(used_at=0))
+        else:
+            connection.execute(update(jobs).values(state="succeeded"))
+        connection.execute(update(jobs).values(finished_at=0))
+    expire(store.database, 1)
+    assert client.get(f"/v1/datasets/{old}").status_code == (404 if use == "none" else 200)

@@ -75,7 +75,13 @@ def test_a_proxy_that_shows_only_in_its_protocol_needs_a_key_too(start, tmp_path
 
 
 @pytest.mark.parametrize(
-    "proxied", [{"Host": "dendrum.example"}, {"X-Forwarded-For": "192.0.2.1"}, {"Forwarded": "for=192.0.2.1"}]
+    "proxied",
+    [
+        {"Host": "dendrum.example"},
+        {"X-Forwarded-For": "192.0.2.1"},
+        {"Forwarded": "for=192.0.2.1"},
+        {"X-Forwarded-Proto": "https"},
+    ],
 )
 def test_a_proxy_in_front_of_loopback_works_only_with_keys(start, proxied):
     client, store = start()

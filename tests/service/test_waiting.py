@@ -5,7 +5,7 @@ from dendrum_service.conventions.waiting import JobWatcher
 from tests.support.stacks import until
 
 
-def test_one_thread_asks_for_all_waiters_and_those_past_the_cap_do_not_wait():
+def test_one_thread_asks_for_all_waiters_and_a_workspace_past_its_share_does_not_wait():
     ended, asked, askers = set(), [], set()
 
     def ended_among(ids):
@@ -15,9 +15,11 @@ def test_one_thread_asks_for_all_waiters_and_those_past_the_cap_do_not_wait():
 
     watcher = JobWatcher(ended_among, most_waiters=3)
     with ThreadPoolExecutor(4) as pool:
-        waiters = {job: pool.submit(watcher.wait, job, 60) for job in "abc"}
+        waiters = {job: pool.submit(watcher.wait, job, 60, "ours") for job in "abc"}
         until(lambda: set("abc") in asked)
-        pool.submit(watcher.wait, "d", 60).result(timeout=10)
+        pool.submit(watcher.wait, "d", 60, "ours").result(timeout=10)
+        pool.submit(watcher.wait, "e", 60, "theirs")
+        until(lambda: set("abce") in asked)
         ended.add("b")
         waiters["b"].result(timeout=10)
         assert not waiters["a"].done()
@@ -34,5 +36,5 @@ def test_waiters_outlast_a_failed_look_up():
             raise outcome
         return ids
 
-    JobWatcher(ended_among).wait("job", 60)
+    JobWatcher(ended_among).wait("job", 60, "ours")
     assert not outcomes

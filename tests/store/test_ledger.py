@@ -132,3 +132,11 @@ def test_a_worker_that_has_left_counts_for_a_while_and_the_last_ones_for_good(st
     assert store.workers.largest(600) == 10
     store.workers.announce("restarting", 20, -5)
     assert store.workers.largest(600) == 20
+
+
+def test_a_kill_that_follows_a_request_to_stop_costs_no_attempt(store, dataset):
+    job = store.jobs.submit(new_job(dataset))
+    store.ledger.heartbeat(store.ledger.claim(60).attempt, EXPIRED, "cluster", 0.5, stopping=True)
+    assert store.ledger.expire_leases(max_attempts=1) == {job.id: "queued"}
+    assert store.ledger.claim(EXPIRED).job.attempt == 1
+    assert store.ledger.expire_leases(max_attempts=1) == {job.id: "failed"}

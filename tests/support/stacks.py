@@ -47,7 +47,8 @@ class Command:
         with log.open("wb") as output:
             self.process = subprocess.Popen(
                 [*DENDRUM, *map(str, arguments)],
-                env=clean_environment() | (environment or {}),
+                # A test that leaves a long job running does not wait for it.
+                env=clean_environment() | {"DENDRUM_DRAIN_SECONDS": "2"} | (environment or {}),
                 stdout=output,
                 stderr=output,
                 start_new_session=True,

@@ -73,6 +73,7 @@ def test_a_sweep(hosts, table, dataset):
     job, alone = hosts.run("/v1/sweeps", dataset_id=dataset["id"], **spec), dendrum.sweep(table, **spec)
     sweep = hosts.get(f"/v1/sweeps/{job['result']['sweep_id']}")
     assert len(children(hosts, job)) > 1
+    assert all(child.memory_bytes < hosts.store.jobs.get(job["id"]).memory_bytes for child in children(hosts, job))
     assert (job["attempt"], sweep["explanation"], sweep["ranking"]) == (1, alone.explanation, plain(alone.ranking))
     tree_ids = {item.pop("tree_id") for item in sweep["items"]}
     assert len(tree_ids - {None}) == 2
@@ -107,6 +108,7 @@ def test_an_assignment_of_several_chunks_with_gaps_and_words(hosts, table, datas
         dendrum.cluster(table, k=3).assign(file),
     )
     assert len(children(hosts, job)) > 1
+    assert all(child.memory_bytes < hosts.store.jobs.get(job["id"]).memory_bytes for child in children(hosts, job))
     assert len(alone.warnings) == 2
     np.testing.assert_equal(vars(placed), vars(alone))
     until(lambda: not stray_bundles(hosts), 5)

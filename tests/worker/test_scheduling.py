@@ -40,7 +40,7 @@ def queue(settings, monkeypatch):
 
 
 def test_lanes_and_memory(queue):
-    queue.add("for a larger worker", "long", 101)
+    queue.add("for a larger worker", "long", 91)
     queue.add("long", "long", 45)
     queue.add("short", "short", 5)
     assert [queue.start(long=[1, 1]), queue.start(long=[1, 1])] == ["short", None]
@@ -48,13 +48,20 @@ def test_lanes_and_memory(queue):
     assert [queue.start(long=[40]), queue.start()] == ["long", None]
 
 
+def test_a_short_job_starts_beside_the_largest_long_one(queue):
+    for name, lane, size in [("largest", "long", 90), ("next", "long", 1), ("short", "short", 10)]:
+        queue.add(name, lane, size)
+    assert [queue.start(), queue.start(long=[90]), queue.start(long=[90])] == ["largest", "short", None]
+    assert not queue.scheduler.leaves_short_lane_open([Load("long", 90), Load("short", 10)])
+
+
 def test_small_jobs_cannot_starve_a_large_one(queue):
-    queue.add("large", "long", 100)
+    queue.add("large", "long", 90)
     queue.add("small and long", "long", workspace="b")
     for number in range(3):
         queue.add(f"small {number}", "short")
     assert queue.start(long=[10]) == "small 0", "the large job has to wait for the long one anyway"
-    assert queue.start(short=[1]) is None
+    assert queue.start(short=[11]) is None
     assert queue.start() == "large"
 
 

@@ -3,6 +3,7 @@
 What follows a kill, a freeze or an outage is in tests/faults.
 """
 
+import signal
 import socket
 import time
 from contextlib import suppress
@@ -102,10 +103,10 @@ def busy_threads(worker):
 def test_jobs_share_a_worker_s_threads_and_memory(fleet, monkeypatch):
     monkeypatch.setenv("DENDRUM_THREADS", "4")
     dataset, gigabyte = fleet.upload(noise()), 10**9
-    too_large, first, second = (submit_long_job(fleet, dataset, memory_bytes=n * gigabyte) for n in (11, 6, 6))
+    too_large, first, second = (submit_long_job(fleet, dataset, memory_bytes=n * gigabyte) for n in (9.5, 6, 6))
     worker = fleet.start_worker(worker_slots=2, worker_memory_bytes=10 * gigabyte, worker_absence_seconds=1)
     error = fleet.ended(too_large).error
-    assert (error["status"], "Start a worker with 11.0 GB" in error["detail"]) == (507, True)
+    assert (error["status"], "Start a worker with 10.66 GB" in error["detail"]) == (507, True)
 
     fleet.job_when(first, lambda job: job.phase == "cluster")
     until(lambda: busy_threads(worker) == [4])
@@ -143,21 +144,22 @@ def test_the_time_limit_ends_a_job_and_a_worker_needs_no_broker(fleet):
 
 
 @only_production
-@pytest.mark.parametrize("drain_seconds", [0.1, 3600])
-def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet, capfd, drain_seconds):
+@pytest.mark.parametrize("drain", [{"drain_seconds": 0.1}, {}])
+def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet, capfd, drain):
     dataset, long_job = fleet.upload(SMALL), submit_long_job(fleet)
     short_job = fleet.submit(dataset, WARD)
-    worker = fleet.start_worker(drain_seconds=drain_seconds)
+    worker = fleet.start_worker(**drain)
     running(fleet, long_job)
     fleet.job_when(short_job, lambda job: job.started_at)
     children = until(worker.children)
     worker.terminate()
     until(lambda: "takes no more jobs" in capfd.readouterr().err)
     late_job = fleet.submit(dataset, WARD)
-    if drain_seconds == 3600:
+    if not drain:
         assert fleet.ended(short_job).state == "succeeded"
-        running(fleet, long_job)
-        worker.terminate()
+        seen = running(fleet, long_job)
+        fleet.job_when(long_job, lambda job: job.phase == "cluster" and job.fraction > seen.fraction)
+        worker.send_signal(signal.SIGQUIT)
     assert worker.wait(60) == 0
     job = fleet.store.jobs.get(long_job)
     assert (job.state, job.attempt, fleet.store.workers.present()) == ("queued", 1, [])

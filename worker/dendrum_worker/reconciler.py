@@ -10,7 +10,8 @@ import time
 from dendrum.settings import Settings
 from dendrum.store import Store
 from dendrum.store.columns import new_id
-from dendrum.store.problems import problem, too_large
+from dendrum.store.lanes import room_for_long_jobs, too_large
+from dendrum.store.problems import problem
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ class Reconciler:
     def _fail_what_cannot_fit(self) -> None:
         """Such a job came before any worker did, or has outlived the only one that was large enough."""
         largest = self._store.workers.largest(self._settings.worker_absence_seconds) or self._memory_bytes
-        for job_id, needed in self._store.ledger.queued_above(largest).items():
+        for job_id, needed in self._store.ledger.queued_above(room_for_long_jobs(largest)).items():
             error = problem(507, "No worker is large enough", too_large(needed, largest))
             if self._store.ledger.fail_queued(job_id, error):
                 log.warning("A job failed.", extra={"job_id": job_id, "reason": error["title"]})

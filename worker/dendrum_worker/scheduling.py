@@ -9,10 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dendrum.store import Ledger
+from dendrum.store.lanes import room_for_long_jobs
 from dendrum.store.ledger import Candidate
-
-#: The share of a worker's memory that long jobs side by side leave to the short lane.
-_SHORT_LANE_SHARE = 0.1
 
 
 class Load(NamedTuple):
@@ -25,6 +23,7 @@ class Load(NamedTuple):
 class Scheduler:
     def __init__(self, ledger: Ledger, long_slots: int, memory_bytes: int) -> None:
         self._ledger, self._long_slots, self._memory = ledger, long_slots, memory_bytes
+        self._long_room = room_for_long_jobs(memory_bytes)
         self._turns = itertools.count(1)
         self._last_turn: dict[tuple[str, str], int] = {}
 
@@ -36,17 +35,17 @@ class Scheduler:
         memory = self._memory if left_by_others is None else min(self._memory, left_by_others)
         long = [load.memory_bytes for load in running if load.lane == "long"]
         free = memory - sum(load.memory_bytes for load in running)
-        heads = self._in_turn(self._ledger.queue_heads(self._memory))
+        heads = self._in_turn(self._ledger.queue_heads(self._long_room))
         open_slots = self._long_slots - len(long)
         if open_slots > 0 and any(head.lane == "long" for head in heads):
             # A dead worker's job will be back in seconds, and must not find every slot taken for an hour.
-            open_slots -= self._ledger.silent_long_jobs(self._memory)
+            open_slots -= self._ledger.silent_long_jobs(self._long_room)
         beside_long = memory - sum(long)
         passed_over = False
         for head in heads:
             if head.lane == "long" and (open_slots <= 0 or passed_over):
                 continue
-            reserve = self._memory * _SHORT_LANE_SHARE if long and head.lane == "long" else 0
+            reserve = self._memory - self._long_room if head.lane == "long" else 0
             if head.memory_bytes > beside_long - reserve:
                 # It waits for long jobs. No other long one starts meanwhile, but short ones cost it nothing.
                 passed_over = True
@@ -56,7 +55,11 @@ class Scheduler:
             else:
                 self._last_turn[head.queue] = next(self._turns)
                 return head
-        return self._short_job_within(free) if passed_over else None
+        return self._short_job_within(min(free, self._long_room)) if passed_over else None
+
+    def leaves_short_lane_open(self, long: Sequence[Load]) -> bool:
+        """Whether all these may run as long jobs."""
+        return len(long) <= self._long_slots and sum(load.memory_bytes for load in long) <= self._long_room
 
     def _short_job_within(self, free: int) -> Candidate | None:
         """One from further back. It spends no turn, which stays with the job at the head of its queue."""

@@ -122,7 +122,7 @@ class Slot:
                 return ending
             # While the database is away the job goes on: the fence stops it later if it has to.
             with suppress(UnavailableError):
-                if self._ledger.heartbeat(claim.attempt, lease, *process.progress):
+                if self._ledger.heartbeat(claim.attempt, lease, *process.progress, stopping=self._slots.closed):
                     continue
                 if self._ledger.has_delivered(claim.attempt) and (ending := process.wait(_LAST_WORD_SECONDS)):
                     break

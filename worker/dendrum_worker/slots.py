@@ -21,7 +21,8 @@ class Slots:
         self._scheduler = Scheduler(store.ledger, settings.worker_slots, self.memory_bytes)
         self._machine = machine_id()
         self._lock = threading.Lock()
-        self._closed = False
+        #: It starts no more jobs.
+        self.closed = False
         self._slots: list[Slot] = []
         for _ in range(settings.worker_slots + 1):
             self._slots.append(Slot(settings, store, self, after=self._slots[-1] if self._slots else None))
@@ -31,13 +32,13 @@ class Slots:
         return any(slot.warm for slot in self._slots)
 
     @property
-    def busy(self) -> bool:
-        return any(slot.claim for slot in self._slots)
+    def running_jobs(self) -> int:
+        return sum(slot.claim is not None for slot in self._slots)
 
     def fill(self) -> None:
         """Start queued jobs until no more fit. Any thread may call this at any time."""
         with self._lock, suppress(UnavailableError):
-            while not self._closed and self._start_one():
+            while not self.closed and self._start_one():
                 pass
 
     def threads_of(self, slot: Slot) -> int:
@@ -47,19 +48,16 @@ class Slots:
         return max(1, share + (sharing.index(slot) < left_over))
 
     def count_as_long(self, slot: Slot) -> bool:
-        """Give a running short job one of the long jobs' places. False if they are all taken."""
+        """Give a running short job one of the long jobs' places. False if they have no slot or no memory left."""
         with self._lock:
-            if sum(other.runs_long_job for other in self._slots) < self._settings.worker_slots:
+            long = [load for one in self._slots if (one is slot or one.runs_long_job) and (load := one.load())]
+            if self._scheduler.leaves_short_lane_open(long):
                 slot.lane = "long"
         return slot.lane == "long"
 
-    def close(self) -> None:
-        """Start no more jobs."""
-        self._closed = True
-
     def stop(self, seconds: float) -> None:
         """Hand the running jobs back."""
-        self.close()
+        self.closed = True
         # A claim that is under way must reach its slot first, to be handed back with the rest.
         if self._lock.acquire(timeout=seconds / 2):
             self._lock.release()

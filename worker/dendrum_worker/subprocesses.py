@@ -44,8 +44,8 @@ def stop_subprocess(process: subprocess.Popen[bytes]) -> None:
 
 def _follow_parent(parent: int) -> "queue.SimpleQueue[bytes]":
     """Die with the parent, and only then. Returns the lines that it sends."""
-    # Ctrl-C reaches the whole group. It is for the parent to act on, so that the job is handed back.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    # Ctrl-C reaches the whole group. It is for the parent to act on, so that the job ends or is handed back.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
         signal.signal(number, signal.SIG_IGN)
     if sys.platform == "linux":
         # Unlike the thread below, this works while native code holds the GIL.

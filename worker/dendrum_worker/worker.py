@@ -1,7 +1,6 @@
 """Running a worker, from its start to a graceful end."""
 
 import logging
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from dendrum.store.orphans import collect_orphans
 from dendrum_worker.queue import wake_up_consumer, wake_up_sender
 from dendrum_worker.reconciler import TICK_SECONDS, Reconciler
 from dendrum_worker.slots import Slots
+from dendrum_worker.stopping import StopSignals
 from dendrum_worker.subprocesses import start_subprocess, stop_subprocess
 
 log = logging.getLogger(__name__)
@@ -25,20 +25,17 @@ _STOP_SECONDS = 2.0
 
 
 def run_worker(settings: Settings) -> None:
-    """Work until SIGTERM or SIGINT. Call it from the main thread.
+    """Work until a signal comes. Call it from the main thread.
 
     Running jobs then get `drain_seconds` to end, or until a second signal, and the rest are handed back.
     """
-    signals: list[int] = []
-    for number in (signal.SIGTERM, signal.SIGINT):
-        # A handler interrupts the main thread anywhere, so it takes no lock.
-        signal.signal(number, lambda number, _: signals.append(number))
+    signals = StopSignals()
     worker = _Worker(settings)
     try:
-        while not signals:
+        while not signals.asked:
             worker.start_when_possible()
             time.sleep(0.05)
-        worker.drain(until=lambda: len(signals) > 1)
+        worker.drain(until=lambda: signals.at_once)
     finally:
         worker.stop()
 
@@ -73,11 +70,16 @@ class _Worker:
             self._warming = partial(stop_subprocess, start_subprocess("warm", settings))
 
     def drain(self, until: Callable[[], bool]) -> None:
-        self._slots.close()
-        log.info("The worker takes no more jobs.")
+        self._slots.closed = True
+        if (running := self._slots.running_jobs) and not until():
+            log.warning(
+                "The worker takes no more jobs, and stops when the running ones have ended. Another Ctrl-C or signal "
+                "stops it now, and they then start again from their beginning.",
+                extra={"running_jobs": running},
+            )
         deadline = time.monotonic() + self._settings.drain_seconds
-        while self._slots.busy and time.monotonic() < deadline and not until():
-            time.sleep(0.02)
+        while self._slots.running_jobs and time.monotonic() < deadline and not until():
+            time.sleep(0.05)
 
     def stop(self) -> None:
         self._stopping.set()

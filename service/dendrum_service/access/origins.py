@@ -16,7 +16,8 @@ from flask import Flask
 from dendrum.settings import ANY_ORIGIN
 
 _PROXY_HEADERS = frozenset(
-    ("HTTP_FORWARDED", "HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_HOST", "HTTP_X_REAL_IP", "HTTP_VIA")
+    ["HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP"]
+    + [f"HTTP_X_FORWARDED_{part}" for part in ("FOR", "HOST", "PORT", "PROTO")]
 )
 _EXPOSED_HEADERS = ["Content-Disposition", "ETag", "Location", "Retry-After", "X-Request-ID"]
 

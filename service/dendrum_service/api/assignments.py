@@ -84,6 +84,7 @@ def assign(body: dict[str, Any], clustering_id: str, wait: float) -> JobAnswer |
         return start_job(lambda: _job(clustering_id, body["dataset_id"]), wait)
     rows, names = body["rows"], store.clusterings.names(clustering_id)
     model = context.model(clustering_id)
+    context.uses.note(clustering_id)
     if len(rows) > (most := max(min(MOST_ROWS, _MOST_CELLS // model.cells_read), 1)):
         raise TooLargeError(
             f"This clustering takes {most:,} rows in a request. Upload more, and send their dataset_id."

@@ -8,6 +8,7 @@ from webargs.fields import DelimitedList
 
 from dendrum.fields import about
 from dendrum.store import Job, NewJob, NotFoundError, Page, ReadOnlyError, UnavailableError
+from dendrum.store.expiry import clustering_used_by
 from dendrum.store.jobs import STATES
 from dendrum.store.parts import collect_parts
 from dendrum_service.context import caller, context, store
@@ -133,6 +134,8 @@ def start_job(describe: Callable[[], NewJob], wait: float) -> JobAnswer:
         caller.usage.check_room(1, context.settings.max_stored_bytes)
         job = store.jobs.submit(new_job, key, context.settings.max_unfinished_jobs)
         context.wake_up()
+        if clustering_id := clustering_used_by(new_job.spec):
+            context.uses.note(clustering_id)
     try:
         job, headers = _after_waiting(job, wait)
     except UnavailableError:  # A 503 would ask for the request again, and so for a second job.
@@ -142,7 +145,7 @@ def start_job(describe: Callable[[], NewJob], wait: float) -> JobAnswer:
 
 def _after_waiting(job: Job, seconds: float) -> JobAnswer:
     if seconds and not job.ended:
-        context.watcher.wait(job.id, seconds)
+        context.watcher.wait(job.id, seconds, caller.workspace)
         context.guard.identify(request.environ)  # The key may have been revoked meanwhile.
         try:
             job = store.jobs.poll(job.id)

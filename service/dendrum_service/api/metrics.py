@@ -10,7 +10,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from werkzeug.exceptions import Forbidden
 
 from dendrum.store import Store, census
-from dendrum.store.jobs import LANES, STATES
+from dendrum.store.lanes import LANES
 from dendrum.store.models import DEFAULT_WORKSPACE
 from dendrum_service.context import caller, context
 from dendrum_service.conventions.arguments import Blueprint
@@ -43,10 +43,7 @@ class _Census:
         offered = sum(worker.memory_bytes for worker in workers)
         yield GaugeMetricFamily("dendrum_worker_memory_bytes", "The memory that workers offer to jobs.", offered)
         yield GaugeMetricFamily("dendrum_stored_bytes", "Stored tables and results.", census.stored_bytes(database))
-
-        counts = census.jobs_by_state(database)
-        counts["running"] = counts.get("running", 0) + counts.get("waiting", 0)
-        yield _by("state", "dendrum_jobs", "Jobs that users submitted.", {one: counts.get(one, 0) for one in STATES})
+        yield _by("state", "dendrum_jobs", "Jobs that users submitted.", census.jobs_by_state(database))
 
         backlogs = census.backlogs(database)
         retried = sum(backlog.retried for backlog in backlogs)

@@ -18,7 +18,15 @@ from werkzeug.exceptions import (
 
 from dendrum.errors import InputError, TooLargeError
 from dendrum.fields import about, faults, pointer_to
-from dendrum.store import ConflictError, NotFoundError, QuotaError, ReadOnlyError, SchemaError, UnavailableError
+from dendrum.store import (
+    ConflictError,
+    NotFoundError,
+    QuotaError,
+    ReadOnlyError,
+    SchemaError,
+    UnavailableError,
+    problems,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +62,7 @@ def field_errors(messages: Any, in_body: bool) -> Iterator[dict[str, str]]:
 
 
 def problem(status: int, detail: str, errors: Sequence[dict[str, str]] = ()) -> Response:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    body = problems.problem(status, HTTPStatus(status).phrase, detail)
     response = Response(current_app.json.dumps(body | {"errors": errors} if errors else body), status)
     response.content_type = MEDIA_TYPE
     if status == 503:

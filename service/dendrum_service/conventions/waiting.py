@@ -5,8 +5,11 @@ import threading
 import time
 from collections.abc import Callable
 
+from dendrum_service.access.places import Places
+
 logger = logging.getLogger(__name__)
 
+#: Of one workspace.
 MOST_WAITERS = 200
 # Most jobs that are waited for end within moments, so the watcher looks often at first and then slows down.
 _SHORTEST_PAUSE = 0.005
@@ -17,19 +20,20 @@ _PAUSE_GROWTH = 1.1
 class JobWatcher:
     def __init__(self, ended_among: Callable[[set[str]], set[str]], most_waiters: int = MOST_WAITERS) -> None:
         self._ended_among = ended_among
-        self._most_waiters = most_waiters
+        self._places = Places(most_waiters)
         self._lock = threading.Lock()
         self._waiters: dict[threading.Event, str] = {}
         self._watching = False
         self._closed = False
         self._pause = _SHORTEST_PAUSE
 
-    def wait(self, job_id: str, seconds: float) -> None:
+    def wait(self, job_id: str, seconds: float, workspace: str) -> None:
         """Return when the job has ended or the time is up; or at once, if too many threads are waiting already."""
         ended = threading.Event()
         with self._lock:
-            if self._closed or len(self._waiters) >= self._most_waiters:
+            if self._closed or not self._places.has_room(workspace):
                 return
+            self._places.take(workspace)
             self._waiters[ended] = job_id
             self._pause = _SHORTEST_PAUSE
             if not self._watching:
@@ -38,6 +42,7 @@ class JobWatcher:
         ended.wait(seconds)
         with self._lock:
             del self._waiters[ended]
+            self._places.give_back(workspace)
 
     def close(self) -> None:
         """Let every waiter go, so that a server that is stopping can answer them."""

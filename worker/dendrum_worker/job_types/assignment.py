@@ -1,13 +1,14 @@
 """Assign the rows of a dataset to the clusters of a clustering. Children take a stretch of the rows each."""
 
 from dataclasses import replace
+from functools import partial
 
 from dendrum.assignment.placement import ARRAYS, Assignment, Notes, Placement, assignment_of
 from dendrum.runtime import progress
 from dendrum.store import Job, Store
 from dendrum.store.parts import Part
 from dendrum.tables.source import Source
-from dendrum_worker.job_types.children import Children, children_worth_having, even_shares, parts_of
+from dendrum_worker.job_types.children import Children, Share, children_worth_having, even_shares, parts_of
 
 
 def run(store: Store, job: Job) -> Assignment | Children:
@@ -17,7 +18,7 @@ def run(store: Store, job: Job) -> Assignment | Children:
     if parts := parts_of(store, store.parts.children(job.id)):
         placements = [Placement(**part.arrays, notes=Notes(**part.facts)) for part in parts]
     elif (count := children_worth_having(store, forecast.to_place, forecast.to_begin)) > 1:
-        return Children.of(job, even_shares(rows, count))
+        return Children.of(job, even_shares(rows, count), partial(_memory_for, store, clustering_id))
     else:
         placements = [_place(store, job, source)]
     return replace(assignment_of(placements), cluster_names=names)
@@ -26,6 +27,10 @@ def run(store: Store, job: Job) -> Assignment | Children:
 def run_part(store: Store, job: Job) -> Part:
     placed = _place(store, job, store.datasets.stretch(job.dataset_id, **job.spec["share"]))
     return Part(vars(placed.notes), {name: getattr(placed, name) for name in ARRAYS})
+
+
+def _memory_for(store: Store, clustering_id: str, share: Share) -> int:
+    return store.assignments.forecast(clustering_id, share["stop"] - share["start"]).memory_bytes
 
 
 def _place(store: Store, job: Job, source: Source) -> Placement:

@@ -1,14 +1,17 @@
 """Sharing a job out among child jobs. A parent runs twice: to queue its children, and to join what they left."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 from dendrum.settings import Settings
 from dendrum.store import Job, NewJob, Store
 from dendrum.store.parts import Part
 from dendrum.store.problems import problem
+
+Share: TypeAlias = Mapping[str, Any]
 
 MOST_CHILDREN = 64
 #: A child works at least this many times as long as it takes to begin. On a lone worker, children save no time, and
@@ -23,10 +26,13 @@ class Children:
     jobs: list[NewJob]
 
     @classmethod
-    def of(cls, parent: Job, shares: Sequence[Mapping[str, Any]]) -> "Children":
-        """Each has the parent's spec, and its own `share` of the work."""
-        same: dict[str, Any] = {name: getattr(parent, name) for name in ("dataset_id", "lane", "memory_bytes")}
-        return cls([NewJob(type=f"{parent.type}_part", spec=parent.spec | {"share": one}, **same) for one in shares])
+    def of(cls, parent: Job, shares: Sequence[Share], memory_for: Callable[[Share], int]) -> "Children":
+        """Each has the parent's spec and lane, and its own `share` of the work."""
+        child = partial(NewJob, type=f"{parent.type}_part", dataset_id=parent.dataset_id, lane=parent.lane)
+        # Never more than the parent, which some worker is known to hold.
+        needs = [min(memory_for(share), parent.memory_bytes) for share in shares]
+        pairs = zip(shares, needs, strict=True)
+        return cls([child(spec=parent.spec | {"share": share}, memory_bytes=needed) for share, needed in pairs])
 
 
 class ChildFailedError(Exception):

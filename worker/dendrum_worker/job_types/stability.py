@@ -20,7 +20,8 @@ def run(store: Store, job: Job) -> dict[str, Any] | Children:
         jaccards = np.concatenate([part.arrays["jaccards"] for part in parts])
         draws = Draws(jaccards, [refusal for part in parts for refusal in part.facts])
     elif (count := children_worth_having(store, planned.cost.seconds, planned.clustering.to_begin)) > 1:
-        return Children.of(job, even_shares(resamples, count))
+        # Resamples run one after another, so a few need as much memory as all.
+        return Children.of(job, even_shares(resamples, count), lambda _: job.memory_bytes)
     else:
         draws = draw_resamples(source, planned, labels, range(resamples))
     return {"clustering_id": clustering_id, **summary_of(labels, draws)}

@@ -1,6 +1,7 @@
 """Cluster a dataset in many ways, and rank them. Children make the clusterings of some units each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from dendrum.runtime import progress
@@ -12,6 +13,7 @@ from dendrum.sweeps.units import Unit, seconds_to_run
 from dendrum_worker.job_types.children import (
     MOST_CHILDREN,
     Children,
+    Share,
     children_worth_having,
     problem_of,
     without_share,
@@ -23,11 +25,11 @@ def run(store: Store, job: Job) -> Sweep[Any] | Children:
     planned = plan_sweep(source.summary, job.spec)
     sweep = SweepRun(source, planned)
     if children := store.parts.children(job.id):
-        return _join(store, job, sweep, children)
+        return _join(store, job, planned, sweep, children)
     # An attempt that died may have been crashed by one candidate, which must not take the others with it.
     count = MOST_CHILDREN if job.attempt > 1 else children_worth_having(store, planned.cost.seconds, planned.to_begin)
     shares = _dealt(planned, count)
-    return _children(job, shares) if len(shares) > 1 or job.attempt > 1 else sweep.whole()
+    return _children(job, planned, shares) if len(shares) > 1 or job.attempt > 1 else sweep.whole()
 
 
 def run_part(store: Store, job: Job) -> SweepPart:
@@ -47,12 +49,14 @@ def _dealt(planned: SweepPlan, count: int) -> list[list[Unit]]:
     return shares
 
 
-def _join(store: Store, job: Job, sweep: SweepRun, children: Sequence[Job]) -> Sweep[Held] | Children:
+def _join(
+    store: Store, job: Job, planned: SweepPlan, sweep: SweepRun, children: Sequence[Job]
+) -> Sweep[Held] | Children:
     """The work of a child that failed is tried again in smaller pieces, until one candidate is to blame."""
     tried = [child.spec["share"]["units"] for child in children]
     failed = [(child, units) for child, units in zip(children, tried, strict=True) if child.state == "failed"]
     if untried := [piece for _, units in failed for piece in _pieces(units) if piece not in tried]:
-        return _children(job, untried)
+        return _children(job, planned, untried)
     made: dict[int, Held] = {}
     for child, units in zip(children, tried, strict=True):
         if child.state == "succeeded":
@@ -72,5 +76,9 @@ def _pieces(units: list[Unit]) -> list[list[Unit]]:
     return [[[place]] for place in units[0]] if len(units[0]) > 1 else []
 
 
-def _children(job: Job, shares: list[list[Unit]]) -> Children:
-    return Children.of(job, [{"units": units} for units in shares])
+def _children(job: Job, planned: SweepPlan, shares: list[list[Unit]]) -> Children:
+    def memory_for(share: Share) -> int:
+        own = {place: planned.plans[place] for unit in share["units"] for place in unit}
+        return replace(planned, plans=own).cost.memory_bytes
+
+    return Children.of(job, [{"units": units} for units in shares], memory_for)

@@ -150,7 +150,7 @@ class Sweep:
 
         # Many small segments go to a thread together, or the calls would cost more than the distances.
         pairs_a_segment = len(queries.points) * len(self.points) // count
-        in_parallel(work, count - first_segment, max(1, 2**20 // (pairs_a_segment * self.points.shape[1])))
+        in_parallel(work, count - first_segment, max(1, 2**23 // (pairs_a_segment * (self.points.shape[1] + 8))))
         return sums
 
 

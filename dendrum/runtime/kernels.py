@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -14,6 +15,7 @@ import numba
 import platformdirs
 from numba.core import caching
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 from dendrum.runtime import progress
 
@@ -55,10 +57,11 @@ def version_tag() -> str:
 
 @cache
 def _imported_files(source: Path) -> tuple[Path, ...]:
-    """The files of ours that `source` imports from at its top level."""
+    """The files of ours that `source` imports from, before its first definition."""
+    head = re.split(rb"^(?:def |class |@)", source.read_bytes(), maxsplit=1, flags=re.MULTILINE)[0]
     modules = [
         name
-        for statement in ast.parse(source.read_bytes()).body
+        for statement in ast.parse(head).body
         if isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith("dendrum")
         for name in (str(statement.module), *(f"{statement.module}.{alias.name}" for alias in statement.names))
     ]
@@ -93,7 +96,10 @@ class _Cache(caching.FunctionCache):
     _impl_class = _CacheFormat
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
+        # Numba would first import all that it can compile, which takes longer than a small job. Its compiler does
+        # that for itself, and code that is compiled already calls only into the runtime.
+        rtsys.initialize(context)
+        compiled = self._load_overload(signature, context)
         if compiled is None:
             progress.report(0.0, "compile")
         return compiled

@@ -7,11 +7,13 @@ from pathlib import Path
 import dendrum
 
 PROGRAM = """
+import sys
 from dendrum.caller import answer
 from dendrum.runtime import progress
 phases = set()
 with progress.watch(lambda phase, fraction: phases.add(phase)):
     print(answer(), "compile" in phases)
+assert ("numba.np.linalg" in sys.modules) == ("compile" in phases), "Only compiling needs all of Numba."
 """
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 import dendrum
 from dendrum.algorithms.catalogue import ALGORITHMS
@@ -11,6 +12,7 @@ from dendrum.errors import InputError
 from dendrum.geometry.extremes import greatest_within, least_between
 from dendrum.geometry.space import Space
 from dendrum.hierarchy import linkage
+from dendrum.interpretation.projections.tsne_gradient import gradient
 from dendrum.runtime.kernels import cache_folder, version_tag
 
 
@@ -49,6 +51,7 @@ def warm_up() -> None:
     dendrum.cluster(flags, {"name": "rock", "sample_size": 50}, indices=[])
     for name in ("birch", "two_step"):
         dendrum.cluster(np.tile(narrow, (2, 1)), {"name": name, "max_subclusters": 100}, indices=[])
+    gradient(narrow, csr_matrix((len(narrow), len(narrow))))
     dendrum.sweep(narrow[:300]).best.assign(narrow[:2] + 0.01)
     gappy = Space.gower(np.where(narrow < 0.1, np.nan, narrow), ["numeric"] * 2)
     for kind, rows in ((GapsFinder, gappy), (SetsFinder, Space.sets(flags)), (SieveFinder, Space.coordinates(wide))):

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 import dendrum
-from dendrum.client.progress_bar import progress_bar
 from dendrum.pipeline import Clustering
 from dendrum.runtime.progress import watch
+from dendrum.runtime.progress_bar import progress_bar
 from dendrum.tables import export, spreadsheet
 from dendrum_cli.options import Request, split_lists
 from dendrum_cli.outputs import Outputs, replacing

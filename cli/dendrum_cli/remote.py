@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dendrum.client import ApiError, Client, Job, JobError, UnreachableError
-from dendrum.client.progress_bar import progress_bar
+from dendrum.runtime.progress_bar import progress_bar
 from dendrum_cli.failures import FAILED, REFUSED, UNREACHABLE, Failure, refusal
 from dendrum_cli.outputs import Outputs, replacing
 from dendrum_cli.terminal import print_json, print_table, say

@@ -93,7 +93,7 @@ class Job(Resource):
 
 def _listener(progress: Progress) -> AbstractContextManager[Listener | None]:
     if progress is True:
-        from dendrum.client.progress_bar import progress_bar
+        from dendrum.runtime.progress_bar import progress_bar
 
         return progress_bar()
     return nullcontext(progress or None)

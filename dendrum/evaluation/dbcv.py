@@ -5,85 +5,58 @@ pairs within each cluster, a spanning tree of each, and a neighbour search. Equa
 which would otherwise be infinite.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from dendrum.arrays import Flags, Floats, Ints, Labels
+from dendrum.evaluation.within_clusters import Members, core_distances, spanning_trees
 from dendrum.geometry import metric as forms
-from dendrum.geometry.distances import QUAD, finish, finished, pack, to_block
+from dendrum.geometry.distances import finished
 from dendrum.geometry.index import EVERYWHERE
 from dendrum.geometry.metric import Metric
-from dendrum.geometry.neighbors import nearest_neighbors
 from dendrum.geometry.search import make_rules, nothing_found, search, walks_pay
 from dendrum.geometry.space import Space
-from dendrum.geometry.spanning_tree import spanning_tree
-from dendrum.runtime import lanes, progress
-from dendrum.runtime.kernels import kernel
-from dendrum.runtime.lanes import WIDTH
-from dendrum.runtime.threads import in_parallel
-
-
-class Core(NamedTuple):
-    """The inner rows of a cluster: those that are no leaf of its spanning tree. Distances are reduced."""
-
-    rows: Ints
-    core_distances: Floats
-    #: The longest edge between two of them.
-    sparseness: float
+from dendrum.geometry.spanning_tree import Edges
+from dendrum.runtime import progress
 
 
 def validities(space: Space, labels: Labels) -> Floats:
     """Each cluster's score, from -1 to 1, for two clusters or more. One with a single row scores 0."""
-    sizes = np.bincount(labels)
-    cores = []
-    for cluster, rows in enumerate(np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])):
-        with progress.part(0.9 * cluster / len(sizes), 0.9 * (cluster + 1) / len(sizes)):
-            cores.append(core_of(space, rows))
-    sparseness = finished(space.formula, np.array([core.sparseness for core in cores]), 1.0)
-    separation = finished(space.formula, _separations(space, cores), 1.0)
-    greater = np.maximum(separation, sparseness)
-    return np.divide(separation - sparseness, greater, out=np.zeros(len(sizes)), where=(greater > 0) & (sizes > 1))
-
-
-def core_of(space: Space, rows: Ints) -> Core:
-    rows = rows[space.take(rows).distinct.first_rows]
-    if len(rows) == 1:
-        return Core(rows, np.zeros(1), 0.0)
-    floors = _reduced(space.formula, core_distances(space.take(rows)))
+    _, rows = np.unique(labels.astype(np.int64) * len(labels) + space.distinct.of_row, return_index=True)
+    clusters = labels[rows]
+    with progress.part(0.0, 0.5):
+        floors = _reduced(space.formula, core_distances(space, Members.of(space, rows, clusters)))
     # Mutual reachability ties often. With the rows in order of density, the table's own order settles no tie.
-    order = np.argsort(floors, kind="stable")
+    order = np.lexsort((floors, clusters))
     rows, floors = rows[order], floors[order]
-    sources, targets, lengths = spanning_tree(space.take(rows).index, floors)
-    inner: Flags = np.bincount(np.concatenate([sources, targets])) > 1
-    inner_edges = inner[sources] & inner[targets]
-    # A pair has no inner row, and a star no inner edge. All of them count then.
-    kept = inner if inner.any() else ~inner
-    return Core(rows[kept], floors[kept], float(lengths[inner_edges if inner_edges.any() else ~inner_edges].max()))
+    with progress.part(0.5, 0.9):
+        inner, sparseness = _cores(spanning_trees(space, Members.of(space, rows, clusters), floors), clusters)
+    separation = _separations(space.take(rows[inner]), clusters[inner], floors[inner])
+    sparseness, separation = (finished(space.formula, reduced, 1.0) for reduced in (sparseness, separation))
+    greater = np.maximum(separation, sparseness)
+    is_defined = (greater > 0) & (np.bincount(labels) > 1)
+    return np.divide(separation - sparseness, greater, out=np.zeros(len(greater)), where=is_defined)
 
 
-def core_distances(cluster: Space) -> Floats:
-    """For each row, (the mean over the others of 1 / distance^d)^(-1/d), where d is the number of dimensions."""
-    dimensions = 2 if cluster.metric == "haversine" else cluster.values.shape[1]
-    # In units of the nearest row's distance no power overflows.
-    nearest = nearest_neighbors(cluster, 1).distances[:, 0] / cluster.unit
-    blocks, sums = pack(cluster.values), np.empty(len(cluster))
-    weights = (np.arange(len(blocks) * WIDTH) < len(cluster)).astype(np.float64)
+def _cores(trees: Edges, clusters: Ints) -> tuple[Flags, Floats]:
+    """The inner rows, which are no leaves of their trees, and each cluster's longest edge between two of them."""
+    count = clusters[-1] + 1
 
-    def work(start: int, stop: int) -> None:
-        _sum_powers(cluster.formula, cluster.values, blocks, weights, nearest[:, None], dimensions, sums, start, stop)
+    def or_else_all(chosen: Flags, of: Ints) -> Flags:
+        """A pair has no inner row, and a star no inner edge. All of them count then."""
+        return np.asarray(chosen | (np.bincount(of, chosen, count) == 0)[of])
 
-    in_parallel(work, len(cluster), max(64, 2**22 // blocks.size // QUAD * QUAD), report=True)
-    return nearest * ((len(cluster) - 1) / np.maximum(sums, 1.0)) ** (1 / dimensions)
+    inner = np.bincount(np.concatenate([trees.sources, trees.targets]), minlength=len(clusters)) > 1
+    counted = or_else_all(inner[trees.sources] & inner[trees.targets], clusters[trees.sources])
+    sparseness = np.zeros(count)
+    np.maximum.at(sparseness, clusters[trees.sources[counted]], trees.lengths[counted])
+    return or_else_all(inner, clusters), sparseness
 
 
-def _separations(space: Space, cores: list[Core]) -> Floats:
+def _separations(cores: Space, clusters: Ints, floors: Floats) -> Floats:
     """The least mutual reachability from each cluster's inner rows to those of any other."""
-    index = space.take(np.concatenate([core.rows for core in cores])).index
-    clusters = np.repeat(np.arange(len(cores)), [len(core.rows) for core in cores])[index.rows]
-    floors = np.concatenate([core.core_distances for core in cores])[index.rows]
-    rules, walking = make_rules(index, groups=clusters, floors=floors), walks_pay(index)
-    least = np.full(len(cores), EVERYWHERE)
+    index, least = cores.index, np.full(clusters[-1] + 1, EVERYWHERE)
+    clusters = clusters[index.rows]
+    rules, walking = make_rules(index, groups=clusters.astype(np.int64), floors=floors[index.rows]), walks_pay(index)
     # A few rows go first, and their answers are the radius of the others' searches.
     for step in (32, 1):
         queries = np.arange(0, len(clusters), step)
@@ -98,37 +71,3 @@ def _reduced(metric: Metric, distances: Floats) -> Floats:
     if metric.finish == forms.ARC:
         return (2 * np.sin(np.minimum(distances, np.pi) / 2)) ** 2
     return {forms.ROOT: distances**2, forms.HALF: 2 * distances}.get(metric.finish, distances)
-
-
-@kernel
-def _sum_powers(
-    metric: Metric,
-    points: Floats,
-    blocks: Floats,
-    weights: Floats,
-    nearest: Floats,
-    exponent: int,
-    sums: Floats,
-    start: int,
-    stop: int,
-) -> None:
-    """For each row, the sum of (nearest / distance)^exponent over the rows at a distance above 0."""
-    last = stop - 1
-    for first in range(start, stop, QUAD):
-        rows = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
-        units = lanes.spread(nearest, rows, 0)
-        totals = lanes.filled(0.0, units)
-        for block in range(len(blocks)):
-            distances = finish(metric, to_block(metric, points, rows, blocks, block))
-            base, power, bits = units / distances, lanes.filled(1.0, units), exponent
-            while bits:
-                # What is too small to count becomes 0 before it can underflow, which is very slow.
-                base = lanes.where_less(1e-20, base, base, 0.0)
-                if bits & 1:
-                    power = power * base
-                base, bits = base * base, bits >> 1
-            power = lanes.where_less(0.0, distances, power, 0.0)
-            totals = lanes.multiply_add(power, lanes.load(weights, block * WIDTH), totals)
-        groups = lanes.groups_of(totals)
-        for member in range(QUAD):
-            sums[rows[member]] = lanes.total(groups[member])

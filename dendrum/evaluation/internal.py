@@ -19,7 +19,7 @@ from dendrum.runtime import progress
 
 _ONE_CLUSTER = "It needs at least two clusters."
 _NO_SPREAD = "The rows within each cluster are all equal, so it would divide by zero."
-#: DBCV builds a tree for each cluster and Davies-Bouldin compares all their pairs, so a default job stops here.
+#: DBCV's samples need rows of each cluster, and Davies-Bouldin compares all their pairs. A default job stops here.
 _MOST_CLUSTERS = 1000
 _TOO_MANY_CLUSTERS = f"It is slow with over {_MOST_CLUSTERS:,} clusters. Set exact_indices to compute it."
 #: A spatial index finds neighbours so cheaply that connectivity can take a larger sample, above all in few columns.
@@ -96,8 +96,6 @@ class InternalIndices:
 
     def davies_bouldin(self) -> Score:
         """Davies and Bouldin (1979): the mean over clusters of the worst (two radii / the means' distance)."""
-        from scipy.spatial.distance import cdist
-
         if self._space.formula.form != SQUARES:
             return undefined(f"It is defined by Euclidean distances to means, and these are {self._space.metric}.")
         if len(self._sizes) < 2:
@@ -107,7 +105,7 @@ class InternalIndices:
         means, radii = self._scatter.means, self._scatter.radii
         worst = []
         for cluster, mean in enumerate(means):
-            gaps = cdist(mean[None], means)[0]
+            gaps = np.linalg.norm(means - mean, axis=1)
             gaps[cluster] = np.inf
             if not gaps.all():
                 return undefined("Two clusters have the same mean, so it would divide by zero.")

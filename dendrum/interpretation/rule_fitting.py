@@ -15,7 +15,7 @@ _MOST_LISTED = 4
 
 
 class Binned(NamedTuple):
-    #: [axis, row]. The bin past an axis's last is for missing values, and no condition allows it.
+    #: [row, axis]. The bin past an axis's last is for missing values, and no condition allows it.
     bin_of_row: NDArray[np.int32]
     #: For each axis, the rows by bin, where each bin's begin, and each bin's weight.
     rows: NDArray[np.int32]
@@ -47,10 +47,10 @@ class Trials(NamedTuple):
 def _add_if_met(binned: Binned, rule: Draft, row: int, axes: Ints, sums: Floats) -> None:
     for place in range(len(rule.axes)):
         axis = rule.axes[place]
-        if axis >= 0 and not rule.allowed[place, np.uint32(binned.bin_of_row[np.uint64(axis), np.uint64(row)])]:
+        if axis >= 0 and not rule.allowed[place, np.uint32(binned.bin_of_row[np.uint64(row), np.uint64(axis)])]:
             return
     for trial in range(len(axes)):
-        sums[trial, np.uint32(binned.bin_of_row[np.uint64(axes[trial]), np.uint64(row)])] += binned.weights[row]
+        sums[trial, np.uint32(binned.bin_of_row[np.uint64(row), np.uint64(axes[trial])])] += binned.weights[row]
 
 
 @inlined

@@ -44,7 +44,7 @@ class RuleSearch:
         bins = np.array([len(lows) for lows, _ in self._ends], np.int64)
         room = bins.max(initial=0) + 1
         self._binned = Binned(
-            bin_of_row,
+            bin_of_row.T.copy(),
             np.argsort(bin_of_row, axis=1).astype(np.int32),
             np.array([np.bincount(of_row + 1, minlength=room + 1).cumsum() for of_row in bin_of_row]),
             np.array([np.bincount(of_row, sample.weights, room) for of_row in bin_of_row]),

@@ -3,11 +3,13 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 
 import dendrum
+from dendrum.interpretation.projections.tsne_gradient import gradient
 from tests.support.shared import data_file, reference_cases
 from tests.support.tables import uploaded
 
@@ -61,6 +63,18 @@ def test_factors_equal_r():
         np.testing.assert_allclose(found["loadings"], expected["loadings"], atol=1e-4)
         scores = (table - table.mean(0)) / table.std(0) @ np.linalg.solve(np.corrcoef(table.T), expected["loadings"])
         np.testing.assert_allclose(found["points"]["coordinates"], scores, atol=1e-3)
+
+
+@pytest.mark.parametrize("rows", [4, 9, 64, 1100])
+@pytest.mark.parametrize("spread", [1e-4, 5])
+def test_the_gradient_of_tsne_is_near_that_over_all_pairs(rows, spread):
+    points = spread * blobs([rows // 2, rows - rows // 2], 2)[0]
+    affinities = sparse.random(rows, rows, 3 / rows, "csr", rng=0) / rows
+    gaps = points[:, None] - points
+    similarities = 1 / (1 + (gaps**2).sum(axis=2)) - np.eye(rows)
+    pulls = np.einsum("ij,ijk->ik", affinities.toarray() * similarities, gaps)
+    pushes = np.einsum("ij,ijk->ik", similarities**2 / similarities.sum(), gaps)
+    assert np.linalg.norm(pulls - gradient(points, affinities) - pushes) < 0.03 * np.linalg.norm(pushes)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "gower"])

@@ -51,7 +51,8 @@ def parallel_coordinates(subject: Subject, view: View) -> Spec:
     labels = {"data": {"values": ticks}, "encoding": place | {"text": {"field": "text"}}}
     mark = {"type": "text", "align": "right", "dx": -4, "fontSize": 10}
     layers = [
-        paths(sketch.labels[lines], heights[lines], strokeWidth=1, strokeOpacity=max(0.13, min(0.6, 8 / len(lines)))),
+        # In a PNG these are one pixel wide, and so drawn twice as fast.
+        paths(sketch.labels[lines], heights[lines], strokeWidth=0.5, strokeOpacity=max(0.26, min(1, 16 / len(lines)))),
         paths(np.array(clusters), middles, strokeWidth=3 if len(clusters) <= 8 else 2),
         *parts.with_halo(labels, mark),
     ]

@@ -122,14 +122,16 @@ def _plane(subject: Subject, view: View) -> tuple[Axis, Axis]:
 
 
 def _numbers(subject: Subject, view: View, labels: Labels, x: Axis, y: Axis, drawn: Ints) -> Spec:
-    """Each cluster's number at its median, unless it would cover that of a larger cluster."""
+    """Each cluster's number on the point nearest to its median, unless it would cover that of a larger cluster."""
     points = np.column_stack([x.positions[drawn], y.positions[drawn]])
     pixels = np.column_stack([x.stretched()[drawn] * (view.width - 80), y.stretched()[drawn] * _height(view)])
     taken, kept = np.empty((0, 2)), {}
     for cluster in sorted(set(labels.tolist()) & set(subject.sketch.clusters), key=lambda one: -subject.sizes[one]):
-        middle = np.median(pixels[labels == cluster], axis=0)
-        if (np.abs(taken - middle) > (17, 11)).any(axis=1).all():
-            taken, kept[cluster] = np.vstack([taken, middle]), np.median(points[labels == cluster], axis=0).tolist()
+        own = np.flatnonzero(labels == cluster)
+        # The median itself can lie in another cluster, if this one is curved or in pieces.
+        middle = own[np.abs(pixels[own] - np.median(pixels[own], axis=0)).sum(axis=1).argmin()]
+        if (np.abs(taken - pixels[middle]) > (17, 11)).any(axis=1).all():
+            taken, kept[cluster] = np.vstack([taken, pixels[middle]]), points[middle].tolist()
     return {"values": [{"cluster": cluster, "x": across, "y": up} for cluster, (across, up) in kept.items()]}
 
 

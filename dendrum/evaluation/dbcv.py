@@ -22,7 +22,7 @@ from dendrum.runtime import progress
 def validities(space: Space, labels: Labels) -> Floats:
     """Each cluster's score, from -1 to 1, for two clusters or more. One with a single row scores 0."""
     _, rows = np.unique(labels.astype(np.int64) * len(labels) + space.distinct.of_row, return_index=True)
-    clusters = labels[rows]
+    clusters = labels[rows].astype(np.int64)
     with progress.part(0.0, 0.5):
         floors = _reduced(space.formula, core_distances(space, Members.of(space, rows, clusters)))
     # Mutual reachability ties often. With the rows in order of density, the table's own order settles no tie.
@@ -56,7 +56,7 @@ def _separations(cores: Space, clusters: Ints, floors: Floats) -> Floats:
     """The least mutual reachability from each cluster's inner rows to those of any other."""
     index, least = cores.index, np.full(clusters[-1] + 1, EVERYWHERE)
     clusters = clusters[index.rows]
-    rules, walking = make_rules(index, groups=clusters.astype(np.int64), floors=floors[index.rows]), walks_pay(index)
+    rules, walking = make_rules(index, groups=clusters, floors=floors[index.rows]), walks_pay(index)
     # A few rows go first, and their answers are the radius of the others' searches.
     for step in (32, 1):
         queries = np.arange(0, len(clusters), step)

@@ -70,7 +70,7 @@ def spanning_trees(space: Space, members: Members, floors: Floats) -> Edges:
             tree = spanning_tree(space.take(members.rows[start:stop]).index, floors[start:stop])
         for whole, part in zip(edges, (start + tree.sources, start + tree.targets, tree.lengths), strict=True):
             whole[start + 1 : stop] = part
-    return Edges(*(np.delete(part, starts[:-1]) for part in edges))
+    return Edges._make(np.delete(part, starts[:-1]) for part in edges)
 
 
 @inlined

@@ -7,7 +7,7 @@ row meets the rules whose bits are set in all of its stretches.
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -56,7 +56,7 @@ def count_matches(rules: list[list[Condition]], frames: Iterable[pl.DataFrame], 
 
 
 def _stretches_of(axis: Axis, conditions: dict[int, Condition], rules: int) -> _Stretches:
-    firsts: np.ndarray
+    firsts: Any
     if axis.categories is None:
         bounds = [(one.low, np.nextafter(one.high, np.inf)) for one in conditions.values() if isinstance(one, Range)]
         # A missing value sorts last, and so has a stretch of its own.

@@ -8,7 +8,7 @@ from dendrum.plots.axes import Axis, axis_of, chosen_variables
 from dendrum.plots.parts import Spec
 from dendrum.plots.subject import Subject, View
 
-_MATRIX_POINTS = 1000
+_MATRIX_POINTS, _FADED_POINTS, _LIT_POINTS = 1000, 600, 250
 #: Past so many clusters, colours are too alike to tell which is which.
 _MOST_UNNUMBERED = 8
 _FADED = "#dfe2e7"
@@ -28,7 +28,7 @@ def spotlight(subject: Subject, view: View, cluster: int) -> Spec:
     """One cluster among the others, for its part of the report."""
     x, y = _plane(subject, view)
     own = subject.sketch.labels == cluster
-    order = np.append(np.flatnonzero(~own)[:_MATRIX_POINTS], np.flatnonzero(own)[: _MATRIX_POINTS // 2])
+    order = np.append(np.flatnonzero(~own)[:_FADED_POINTS], np.flatnonzero(own)[:_LIT_POINTS])
     color = {"condition": {"test": "datum.own", "value": subject.color(cluster)}, "value": _FADED}
     body = {
         "height": _height(view),

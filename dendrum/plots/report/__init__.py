@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 
 from dendrum.arrays import NOISE
-from dendrum.plots.gallery import KINDS, MEDIA_TYPES, Plot, Plots
+from dendrum.plots.gallery import MEDIA_TYPES, Plot, Plots
 from dendrum.plots.kinds.points import spotlight
 from dendrum.plots.report import prose
 from dendrum.plots.subject import Subject, View
@@ -19,8 +19,8 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri
 
 _WIDTH, _SPOTLIGHT_WIDTH = 860, 400
 _MOST_SPOTLIGHTS, _MOST_COLUMNS, _MOST_TRAITS = 12, 40, 6
-#: As SVG, their thousands of marks would make a large and slow page.
-_DENSE = ("scatter", "pca", "parallel_coordinates", "reachability")
+#: These are PNG, which takes twice as long to draw. As SVG, their thousands of marks would slow the reader's browser.
+_DENSE = ("scatter", "pca", "reachability")
 _SECTIONS = {
     "overview": ("scatter", "pca", "profile_heatmap"),
     "method": ("dendrogram", "reachability", "k_distance", "index_by_k"),
@@ -37,11 +37,11 @@ class _Image(NamedTuple):
 
 def write_report(plots: Plots, title: str | None = None, dataset_name: str | None = None) -> str:
     subject = plots.subject
-    kinds = [kind for kind in KINDS if kind in plots.kinds and plots.is_ready(kind)]
+    kinds = [kind for kind in plots.kinds if plots.is_ready(kind)]
     if "scatter" in kinds and len(subject.sketch.variables) == len(subject.sketch.transform.encoders) <= 2:
         kinds = [kind for kind in kinds if kind not in ("pca", "parallel_coordinates")]
     images = {
-        section: [_image(plots.draw(kind, width=_WIDTH), kind in _DENSE, _WIDTH) for kind in wanted if kind in kinds]
+        section: [_image(plots.draw(kind, width=_WIDTH), kind in _DENSE) for kind in wanted if kind in kinds]
         for section, wanted in _SECTIONS.items()
     }
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
@@ -66,7 +66,7 @@ def write_report(plots: Plots, title: str | None = None, dataset_name: str | Non
     )
 
 
-def _image(plot: Plot, is_dense: bool, width: int) -> _Image:
+def _image(plot: Plot, is_dense: bool = False, width: int = _WIDTH) -> _Image:
     format = "png" if is_dense else "svg"
     address = f"data:{MEDIA_TYPES[format]};base64,{base64.b64encode(plot.encoded(format)).decode()}"
     return _Image(address, plot.spec["description"], width)
@@ -83,7 +83,7 @@ def _clusters(plots: Plots) -> Iterator[dict[str, Any]]:
             "profile": profile,
             "share": profile["size"] / subject.rows,
             "traits": _traits(subject, place),
-            "image": spec and _image(Plot(spec, plots.render), True, _SPOTLIGHT_WIDTH),
+            "image": spec and _image(Plot(spec, plots.render), width=_SPOTLIGHT_WIDTH),
         }
 
 

@@ -37,7 +37,7 @@ def count_matches(rules: list[list[Condition]], frames: Iterable[pl.DataFrame], 
         for condition in rule:
             by_axis[condition.axis][cluster] = condition
     stretches = {axis: _stretches_of(axis, conditions, len(rules)) for axis, conditions in by_axis.items()}
-    with_conditions = np.packbits([bool(rule) for rule in rules])
+    with_conditions = np.packbits(np.array([len(rule) for rule in rules]) > 0)
     counts, done = np.zeros((2, len(rules)), np.int64), 0
 
     def count(values: dict[Axis, np.ndarray], here: Labels, found: list[Ints], start: int, stop: int) -> None:

@@ -45,6 +45,7 @@ def warm_up() -> None:
             with suppress(InputError):
                 dendrum.cluster(table, algorithm=name, indices=[])
     # Routes that only a parameter, or a table larger than these, would take.
+    dendrum.cluster(_table(1100, 100), {"name": "hdbscan", "min_points": 2}, indices=[])
     chain = np.arange(1100.0).reshape(-1, 1) ** 2
     dendrum.cluster(chain, {"name": "agnes", "linkage": "average"}, k=2, indices=[])
     dendrum.cluster(narrow, {"name": "optics", "xi": 0.05}, indices=[])

@@ -79,3 +79,34 @@ def costs_under(index: Index, rules: Rules, entry: int, number: int, distances: 
         groups = lanes.load(rules.groups, number * WIDTH)
         distances = lanes.where_equal(groups, rules.groups[np.uint64(entry)], np.inf, distances)
     return lanes.maximum(distances, lanes.load(index.vacant, number * WIDTH))
+
+
+@inlined
+def beats(index: Index, found: Found, query: np.uint64, place: np.uint64, cost: float, row: float) -> bool:
+    """Whether a candidate comes before the neighbour at `place`."""
+    if cost != found.costs[query, place]:
+        return cost < found.costs[query, place]
+    return found.slots[query, place] < 0 or row < index.rows[found.slots[query, place]]
+
+
+@inlined
+def offer_block(index: Index, found: Found, query: np.uint64, slot: int, block: int, costs: Lanes) -> float:
+    """Insert the points of a block that are near enough, but not `slot`. Returns the cost of the last neighbour."""
+    one = np.uint64(1)
+    last = np.uint64(found.costs.shape[1]) - one
+    near = lanes.at_most(costs, found.costs[query, last])
+    if slot >> 3 == block:
+        near &= ~(1 << (slot & 7))
+    while near:
+        lane = lanes.first_lane(near)
+        near &= near - 1
+        cost, candidate = lanes.in_lane(costs, lane), block * WIDTH + lane
+        row = index.rows[np.uint64(candidate)]
+        if beats(index, found, query, last, cost, row):
+            place = last
+            while place > 0 and beats(index, found, query, place - one, cost, row):
+                found.costs[query, place] = found.costs[query, place - one]
+                found.slots[query, place] = found.slots[query, place - one]
+                place -= one
+            found.costs[query, place], found.slots[query, place] = cost, candidate
+    return found.costs[query, last]

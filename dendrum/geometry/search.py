@@ -1,6 +1,7 @@
 """The one nearest-neighbour search, by a walk down the index or, where that prunes too little, by a scan.
 
-All routes are exact and give the same answer. A tie goes to the lower row, and no point is its own neighbour.
+A scan of wide rows is screened. All routes are exact and give the same answer. A tie goes to the lower row, and no
+point is its own neighbour.
 """
 
 import numpy as np
@@ -16,11 +17,22 @@ from dendrum.geometry.index import (
     root,
     to_children,
 )
+from dendrum.geometry.metric import SQUARES
 from dendrum.geometry.packets import MOST_POINTS, new_packet, walk_in_packets
-from dendrum.geometry.query import Found, Rules, costs_under, make_rules, nothing_found, rules_for_outsiders
+from dendrum.geometry.query import (
+    Found,
+    Rules,
+    beats,
+    costs_under,
+    make_rules,
+    nothing_found,
+    offer_block,
+    rules_for_outsiders,
+)
+from dendrum.geometry.screening import Screen
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
-from dendrum.runtime.lanes import WIDTH, Lanes
+from dendrum.runtime.lanes import WIDTH
 from dendrum.runtime.threads import in_parallel
 
 __all__ = [
@@ -42,6 +54,11 @@ _BLOCKS_ALWAYS_WALKED = 128
 _PROBES = 64
 #: Past these, measured, a packet is no faster than its queries one by one.
 _MOST_COLUMNS_FOR_PACKETS, _MOST_NEIGHBORS_FOR_PACKETS = 3, 10
+#: With less, measured, rounding the rows costs more than screening by them saves.
+_LEAST_SCREENED_COLUMNS, _LEAST_SCREENED_QUERIES, _LEAST_SCREENED_BLOCKS = 96, 128, 16
+_SCREENED_AT_ONCE = 128
+#: So many blocks are screened in the time that a scan takes for one.
+_SCREENING_GAIN, _SCREENING_PROBES = 2, 8
 
 
 def walks_pay(index: Index, count: int = 1) -> bool:
@@ -55,9 +72,18 @@ def walks_pay(index: Index, count: int = 1) -> bool:
     return steps * STEP_COST < _PROBES * len(index.blocks)
 
 
+def _can_screen(index: Index, queries: int, blocks: int, count: int) -> bool:
+    return (
+        index.metric.form == SQUARES
+        and index.points.shape[1] >= _LEAST_SCREENED_COLUMNS
+        and queries >= _LEAST_SCREENED_QUERIES
+        and blocks >= _LEAST_SCREENED_BLOCKS * count
+    )
+
+
 def search(index: Index, rules: Rules, queries: Ints, found: Found, *, walking: bool, report: bool = False) -> int:
     """Fill `found` with the neighbours of the slots `queries`. Returns the work done, in blocks scanned."""
-    if not walking:
+    if not walking or _screening_beats_walks(index, rules, queries, found):
         scan(index, rules, queries, found, range(len(index.blocks)), report=report)
         return len(queries) * len(index.blocks)
 
@@ -75,6 +101,16 @@ def search(index: Index, rules: Rules, queries: Ints, found: Found, *, walking: 
     return sum(steps) * STEP_COST
 
 
+def _screening_beats_walks(index: Index, rules: Rules, queries: Ints, found: Found) -> bool:
+    """A tree that leads to a row's neighbours may yet prune nothing on the way to another group."""
+    if not _can_screen(index, len(queries), len(index.blocks), found.costs.shape[1]):
+        return False
+    probes = np.linspace(0, len(queries) - 1, _SCREENING_PROBES).astype(np.int64)
+    trial = Found(found.costs[probes], found.slots[probes])
+    steps = _walk_all(index, rules, queries[probes], trial, 0, len(probes), new_walk())
+    return steps * STEP_COST * _SCREENING_GAIN > len(probes) * len(index.blocks)
+
+
 def _packets_pay(index: Index, rules: Rules, queries: Ints) -> bool:
     """Whether most queries follow another of their block, with so few columns that the two walks would be alike."""
     if rules.outsiders or index.points.shape[1] > _MOST_COLUMNS_FOR_PACKETS:
@@ -89,43 +125,20 @@ def _packets_pay(index: Index, rules: Rules, queries: Ints) -> bool:
 
 def scan(index: Index, rules: Rules, queries: Ints, found: Found, blocks: range, *, report: bool = False) -> None:
     """Improve `found` with the points of some blocks."""
+    screen = Screen(index, blocks) if _can_screen(index, len(queries), len(blocks), found.costs.shape[1]) else None
+    # Among many ties a screen passes too much. It is dropped once it has lost time, which changes no answer.
+    blocks_saved = 0
 
     def work(start: int, stop: int) -> None:
-        scan_blocks(index, rules, queries, found, (start, stop), (blocks.start, blocks.stop))
+        nonlocal blocks_saved
+        if screen and blocks_saved >= 0:
+            measured = screen.scan(rules, queries[start:stop], Found(found.costs[start:stop], found.slots[start:stop]))
+            blocks_saved += (stop - start) * len(blocks) - STEP_COST * measured
+        else:
+            scan_blocks(index, rules, queries, found, (start, stop), (blocks.start, blocks.stop))
 
-    batch = rows_per_batch(len(queries), index.points.shape[1], len(blocks))
+    batch = _SCREENED_AT_ONCE if screen else rows_per_batch(len(queries), index.points.shape[1], len(blocks))
     in_parallel(work, len(queries), batch, report=report)
-
-
-@inlined
-def _beats(index: Index, found: Found, query: np.uint64, place: np.uint64, cost: float, row: float) -> bool:
-    """Whether a candidate comes before the neighbour at `place`."""
-    if cost != found.costs[query, place]:
-        return cost < found.costs[query, place]
-    return found.slots[query, place] < 0 or row < index.rows[found.slots[query, place]]
-
-
-@inlined
-def _offer(index: Index, found: Found, query: np.uint64, slot: int, block: int, costs: Lanes) -> float:
-    """Insert the points of a block that are near enough, but not `slot`. Returns the cost of the last neighbour."""
-    one = np.uint64(1)
-    last = np.uint64(found.costs.shape[1]) - one
-    near = lanes.at_most(costs, found.costs[query, last])
-    if slot >> 3 == block:
-        near &= ~(1 << (slot & 7))
-    while near:
-        lane = lanes.first_lane(near)
-        near &= near - 1
-        cost, candidate = lanes.in_lane(costs, lane), block * WIDTH + lane
-        row = index.rows[np.uint64(candidate)]
-        if _beats(index, found, query, last, cost, row):
-            place = last
-            while place > 0 and _beats(index, found, query, place - one, cost, row):
-                found.costs[query, place] = found.costs[query, place - one]
-                found.slots[query, place] = found.slots[query, place - one]
-                place -= one
-            found.costs[query, place], found.slots[query, place] = cost, candidate
-    return found.costs[query, last]
 
 
 @inlined
@@ -136,11 +149,11 @@ def walk_to_nearest(index: Index, rules: Rules, slot: int, found: Found, query: 
     depth, number, bound, steps = -1, root(index), 0.0, 0
     while number >= 0:
         # Among many equal points, only a subtree with a lower row can change the answer.
-        if bound < radius or depth < 0 or _beats(index, found, row, last, bound, rules.rows[index.entry[number]]):
+        if bound < radius or depth < 0 or beats(index, found, row, last, bound, rules.rows[index.entry[number]]):
             steps += 1
             costs = costs_under(index, rules, slot, number, to_children(index, rules.askers, slot, number, False))
             if number < len(index.blocks):
-                radius = _offer(index, found, row, -1 if rules.outsiders else slot, number, costs)
+                radius = offer_block(index, found, row, -1 if rules.outsiders else slot, number, costs)
             else:
                 depth = descend(walk, depth, number, costs)
         depth, number, bound = advance(index, walk, depth, radius)
@@ -172,7 +185,7 @@ def scan_blocks(
                     groups = lanes.groups_of(distances)
                     for member in range(min(QUAD, stop - first)):
                         costs = costs_under(index, rules, slots[member], block, groups[member])
-                        _offer(
+                        offer_block(
                             index,
                             found,
                             np.uint64(first + member),

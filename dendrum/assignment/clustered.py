@@ -8,9 +8,10 @@ import numpy as np
 
 from dendrum.arrays import NOISE, Flags, Floats, Ints, Labels
 from dendrum.assignment.finders import IndexedFinder, finder_for
-from dendrum.assignment.finders.finder import Nearest
+from dendrum.assignment.finders.finder import Doubt, Nearest
 from dendrum.geometry import metric as forms
 from dendrum.geometry.space import Space
+from dendrum.geometry.within import reduced_radius
 from dendrum.tables.features import Transform
 from dendrum.tables.features.frames import batch_rows, of_height
 from dendrum.tables.picking import frames_at
@@ -75,9 +76,11 @@ class ClusteredRows(Targets):
         #: The space without its rows, which the finder has.
         self.form = replace(space, values=space.values[:1].copy())
         self._limit = self._usual_limit(space, labels)
+        self._doubt = Doubt(*(reduced_radius(space, share * self._limit) for share in (_ROUNDING, 1.0)))
 
-    def place(self, queries: Space) -> tuple[Labels, Floats]:
-        nearest = self.finder.nearest(queries)
+    def place(self, queries: Space, *, only_to_judge: bool = False) -> tuple[Labels, Floats]:
+        """With `only_to_judge`, a row that is neither known nor far may get a row that is near, and not the nearest."""
+        nearest = self.finder.near_enough(queries, self._doubt) if only_to_judge else self.finder.nearest(queries)
         if self.form.formula.form == forms.GOWER_WITH_GAPS:
             assert isinstance(self.finder, IndexedFinder)
             equal = self.finder.equal_rows(queries)

@@ -89,7 +89,7 @@ class Model:
         return labels, distances, unusual
 
     def _nearest(self, queries: Space) -> tuple[Labels, Floats, Flags]:
-        of_row, to_row = self._rows.place(queries)
+        of_row, to_row = self._rows.place(queries, only_to_judge=isinstance(self._targets, Targets | ChosenTargets))
         labels, to_target = self._targets.place(queries) if self._targets else (of_row, None)
         distances, unusual = to_row if to_target is None else to_target, self._rows.are_far(to_row)
         if self._radius is not None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dendrum.assignment.finders import GapsFinder, IndexedFinder, SetsFinder, SieveFinder
+from dendrum.assignment.finders.finder import Doubt
 from dendrum.geometry.pairs import distance_matrix
 from dendrum.geometry.space import Space
 
@@ -63,3 +64,17 @@ def test_equal_to_a_look_at_every_row(case):
         # Among strays, squares that differ can have one root.
         if case != "strays":
             np.testing.assert_array_equal(found.rows, distances[rows].argmin(axis=1))
+
+
+def test_a_sieve_that_may_stop_early_still_tells_known_usual_and_far_rows_apart():
+    space = vectors(np.random.default_rng(2))
+    finder, queries = SieveFinder(space.take(np.arange(ROWS))), space.take(np.arange(ROWS - 50, ROWS + NEW))
+    exact = finder.nearest(queries)
+    limit = np.quantile(exact.distances, 0.9)
+    found, settled = (
+        finder.near_enough(queries, Doubt(1e-18, limit**2)),
+        (exact.distances == 0) | (exact.distances > limit),
+    )
+    np.testing.assert_array_equal(found.rows[settled], exact.rows[settled])
+    np.testing.assert_array_equal(found.distances > limit, exact.distances > limit)
+    assert (found.distances > exact.distances).any()

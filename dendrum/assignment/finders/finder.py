@@ -21,6 +21,13 @@ class Nearest(NamedTuple):
     skipped: Ints
 
 
+class Doubt(NamedTuple):
+    """Two reduced distances, for an asker who only needs to know on which side of each the nearest row lies."""
+
+    same: float
+    usual: float
+
+
 class Finder(ABC):
     #: Roughly, by one search.
     cells_read: int
@@ -28,6 +35,10 @@ class Finder(ABC):
     @abstractmethod
     def nearest(self, queries: Space, own_rows: Ints | None = None) -> Nearest:
         """Queries that are the finder's `own_rows` do not find themselves."""
+
+    def near_enough(self, queries: Space, doubt: Doubt) -> Nearest:
+        """As `nearest`, but where that is between the two distances, any row between them may be found."""
+        return self.nearest(queries)
 
 
 def searched(queries: Space, own_rows: Ints | None, search: Callable[[Nearest, int, int], object]) -> Nearest:

@@ -11,21 +11,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dendrum.arrays import Floats, Ints
-from dendrum.assignment.finders.finder import Finder, Nearest, offer, searched
+from dendrum.assignment.finders.finder import Doubt, Finder, Nearest, offer, searched
 from dendrum.geometry.distances import finished
 from dendrum.geometry.kd_order import kd_order
 from dendrum.geometry.space import Space
+from dendrum.runtime import lanes, shorts
 from dendrum.runtime.kernels import inlined, kernel
+from dendrum.runtime.lanes import WIDTH
 from dendrum.runtime.threads import in_parallel
 
-Singles = NDArray[np.float32]
-
 _BLOCK = 128
-#: The axes that are read between two tests. The first so many also give each block a box.
-_AXES = 8
+#: The axes that are read between two tests, and the first so many that give each block a box.
+_STAGE, _AXES = 16, 8
 _ROWS_FOR_AXES = 8192
-#: Covers the arithmetic in single precision, as a share of the lengths that go into it.
-_SLACK = 1e-4
+#: Covers the rounding of floats, as a share of the lengths that go into it.
+_SLACK = 1e-6
+#: A query's code is brought within this, so that a stage's sum fits in 32 bits. That brings it no further from a row.
+_FARTHEST_CODE = 11_000.0
 #: A turned value is brought within this, so that sums of squares are finite. That brings no two points further apart.
 _FARTHEST = 1e15
 
@@ -34,11 +36,12 @@ class _Blocks(NamedTuple):
     #: As they were given, and the row in each slot. The last row fills up the last block.
     points: Floats
     rows: Ints
-    #: [block, axis, slot]. A turned value is about low + step x code.
+    #: [stage, block, the codes by group of slots, pair of axes and slot]. A turned value is about low + step x code.
     codes: NDArray[np.uint8]
-    lows: Singles
-    steps: Singles
-    #: By block: how far a row can lie from its rounded form.
+    #: [block, axis] and [block, stage].
+    lows: NDArray[np.float32]
+    steps: Floats
+    #: By block: how much rounding a row and a query can add to their distance.
     errors: Floats
     #: [axis, low or high, block], for the first axes.
     boxes: Floats
@@ -53,33 +56,39 @@ class SieveFinder(Finder):
         self._centre = np.median(sample, axis=0)
         variances, axes = np.linalg.eigh((sample - self._centre).T @ (sample - self._centre) / len(sample))
         scale = float(np.sqrt(variances[-1])) or 1.0
-        self._axes = np.pad(axes[:, ::-1] / scale, ((0, 0), (0, -width % _AXES)))
+        self._axes = np.pad(axes[:, ::-1] / scale, ((0, 0), (0, -width % _STAGE)))
         leading = np.concatenate(
             [self._turned(part, _AXES) for part in np.array_split(points, len(points) // 4096 + 1)]
         )
         rows = np.pad(kd_order(leading), (0, -len(points) % _BLOCK), mode="edge")
-        shape = len(rows) // _BLOCK, self._axes.shape[1]
+        blocks, stages = len(rows) // _BLOCK, self._axes.shape[1] // _STAGE
         self._blocks = _Blocks(
             points,
             rows,
-            np.empty((*shape, _BLOCK), np.uint8),
-            np.empty(shape, np.float32),
-            np.empty(shape, np.float32),
-            np.empty(shape[0]),
-            np.empty((_AXES, 2, shape[0])),
+            np.empty((stages, blocks, _STAGE * _BLOCK), np.uint8),
+            np.empty((blocks, stages * _STAGE), np.float32),
+            np.empty((blocks, stages)),
+            np.empty(blocks),
+            np.empty((_AXES, 2, blocks)),
             scale,
         )
-        in_parallel(self._round, shape[0], 16)
-        self.cells_read = points.size // 16
+        in_parallel(self._round, blocks, 16)
+        self.cells_read = points.size // 32
 
     def nearest(self, queries: Space, own_rows: Ints | None = None) -> Nearest:
+        return self._searched(queries, own_rows, Doubt(0.0, 0.0))
+
+    def near_enough(self, queries: Space, doubt: Doubt) -> Nearest:
+        return self._searched(queries, None, doubt)
+
+    def _searched(self, queries: Space, own_rows: Ints | None, doubt: Doubt) -> Nearest:
         blocks = self._blocks
 
         def search(nearest: Nearest, start: int, stop: int) -> None:
-            scratch = np.empty(len(blocks.errors)), np.empty(_BLOCK, np.float32)
+            scratch = _Scratch(np.empty(len(blocks.errors)), np.empty(_BLOCK), np.empty((1, _STAGE), np.int16))
             for query, turned in enumerate(self._turned(queries.values[start:stop]), start):
                 slack = _SLACK * np.linalg.norm(turned)
-                _search(blocks, _Query(query, queries.values[query], turned, slack), nearest, *scratch)
+                _search(blocks, _Query(query, queries.values[query], turned, slack, doubt), nearest, scratch)
 
         nearest = searched(queries, own_rows, search)
         finished(queries.formula, nearest.distances, queries.unit)
@@ -94,13 +103,19 @@ class SieveFinder(Finder):
             stop - start, _BLOCK, -1
         )
         lows, highs = turned.min(axis=1), turned.max(axis=1)
-        steps = np.maximum((highs - lows) / 255, 1e-30)
+        steps = np.maximum((highs - lows).reshape(stop - start, -1, _STAGE).max(axis=2) / 255, 1e-30)
         turned -= lows[:, None]
-        turned /= steps[:, None]
-        blocks.codes[start:stop] = np.rint(turned).astype(np.uint8).transpose(0, 2, 1)
+        turned /= steps.repeat(_STAGE, axis=1)[:, None]
+        codes = (
+            np.rint(turned)
+            .astype(np.uint8)
+            .view(np.uint16)
+            .reshape(stop - start, -1, WIDTH, steps.shape[1], _STAGE // 2)
+        )
+        blocks.codes.view(np.uint16)[:, start:stop] = codes.transpose(3, 0, 1, 4, 2).reshape(*steps.T.shape, -1)
         blocks.lows[start:stop], blocks.steps[start:stop] = lows, steps
         lengths = np.linalg.norm(np.maximum(-lows, highs), axis=1)
-        blocks.errors[start:stop] = np.linalg.norm(steps, axis=1) / 2 + _SLACK * lengths
+        blocks.errors[start:stop] = np.linalg.norm(steps, axis=1) * np.sqrt(_STAGE) + _SLACK * lengths
         blocks.boxes[:, 0, start:stop], blocks.boxes[:, 1, start:stop] = lows[:, :_AXES].T, highs[:, :_AXES].T
 
 
@@ -109,33 +124,52 @@ class _Query(NamedTuple):
     point: Floats
     turned: Floats
     slack: float
+    doubt: Doubt
+
+
+class _Scratch(NamedTuple):
+    #: By block: the squared distance to its box, or -1 once it is sifted.
+    bounds: Floats
+    #: By slot of one block: the squared distance so far. And the query's codes for one stage.
+    sums: Floats
+    codes: NDArray[np.int16]
 
 
 @inlined
 def _reach(blocks: _Blocks, query: _Query, nearest: Nearest, block: int) -> float:
     """The greatest squared distance to a rounded row of the block at which the row itself may be the nearest."""
-    radius = np.sqrt(nearest.distances[query.number]) / blocks.scale
+    best = nearest.distances[query.number]
+    radius = np.sqrt(min(best, query.doubt.same) if best <= query.doubt.usual else best) / blocks.scale
     return (radius * (1 + _SLACK) + blocks.errors[block] + query.slack) ** 2
 
 
 @inlined
-def _sift(blocks: _Blocks, query: _Query, nearest: Nearest, block: int, sums: Singles) -> None:
-    reach = np.float32(_reach(blocks, query, nearest, block))
-    for slot in range(_BLOCK):
-        sums[slot] = 0
-    for first in range(0, len(query.turned), _AXES):
-        for slot in range(_BLOCK):
-            total = sums[slot]
-            for ahead in range(_AXES):
-                at = np.uint64(block), np.uint64(first + ahead)
-                offset = blocks.lows[at] - np.float32(query.turned[at[1]])
-                gap = offset + blocks.steps[at] * np.float32(blocks.codes[at[0], at[1], np.uint64(slot)])
-                total += gap * gap
-            sums[slot] = total
-        within = np.int32(0)
-        for slot in range(_BLOCK):
-            within = np.int32(within + np.int32(sums[slot] <= reach))
-        if not within:
+def _add_stage(blocks: _Blocks, query: _Query, block: int, stage: int, scratch: _Scratch) -> float:
+    """Add a stage's squares to the sums, and return the least sum."""
+    step, least = blocks.steps[block, stage], lanes.filled(np.inf, 0.0)
+    for place in range(_STAGE):
+        axis = np.uint64(stage * _STAGE + place)
+        code = (query.turned[axis] - blocks.lows[np.uint64(block), axis]) * (1 / step)
+        scratch.codes[0, place] = np.int32(np.rint(min(max(code, -_FARTHEST_CODE), _FARTHEST_CODE)))
+    for group in range(_BLOCK // WIDTH):
+        squares = shorts.zeros(shorts.spread(scratch.codes, (0,), (0,)))
+        for pair in range(_STAGE // 2):
+            theirs = shorts.load(blocks.codes, (stage, block), group * (_STAGE // 2) + pair)
+            gaps = shorts.subtract(shorts.spread(scratch.codes, (0,), (pair,)), theirs)
+            squares = shorts.multiply_add(gaps, gaps, squares)
+        sums = shorts.times(squares, lanes.filled(step * step, 0.0))
+        if stage:
+            sums = sums + lanes.load(scratch.sums, group * WIDTH)
+        lanes.store(scratch.sums, group * WIDTH, sums)
+        least = lanes.minimum(sums, least)
+    return lanes.least(least)
+
+
+@inlined
+def _sift(blocks: _Blocks, query: _Query, nearest: Nearest, block: int, scratch: _Scratch) -> None:
+    reach, sums = _reach(blocks, query, nearest, block), scratch.sums
+    for stage in range(blocks.steps.shape[1]):
+        if _add_stage(blocks, query, block, stage, scratch) > reach:
             return
     for slot in range(_BLOCK):
         if sums[slot] <= reach:
@@ -143,11 +177,12 @@ def _sift(blocks: _Blocks, query: _Query, nearest: Nearest, block: int, sums: Si
             for column in range(len(query.point)):
                 total += (query.point[column] - blocks.points[row, column]) ** 2
             offer(nearest, query.number, row, total)
-            reach = np.float32(_reach(blocks, query, nearest, block))
+            reach = _reach(blocks, query, nearest, block)
 
 
 @kernel
-def _search(blocks: _Blocks, query: _Query, nearest: Nearest, bounds: Floats, sums: Singles) -> None:
+def _search(blocks: _Blocks, query: _Query, nearest: Nearest, scratch: _Scratch) -> None:
+    bounds = scratch.bounds
     for block in range(len(bounds)):
         bounds[block] = 0.0
     for axis in range(_AXES):
@@ -162,5 +197,5 @@ def _search(blocks: _Blocks, query: _Query, nearest: Nearest, bounds: Floats, su
         for block in range(len(bounds)):
             reach = _reach(blocks, query, nearest, block) if share else 0.0
             if 0 <= bounds[block] <= (share * reach if share else least):
-                _sift(blocks, query, nearest, block, sums)
+                _sift(blocks, query, nearest, block, scratch)
                 bounds[block] = -1.0

@@ -106,7 +106,7 @@ def test_equals_scipy(shape, columns, method, monkeypatch):
 @pytest.mark.parametrize("method", LINKAGES)
 @pytest.mark.parametrize("beyond", [0, 1])
 def test_both_sides_of_the_switch_from_small_tables(beyond, method):
-    rows = most_small_rows(2, method in ANY_METRIC) + beyond
+    rows = most_small_rows(2, method in ("complete", "average", "weighted")) + beyond
     points, tied = spaces.points("blobs", rows, 2), spaces.points("grid", rows, 2)
     np.testing.assert_allclose(
         build_linkage(Space.coordinates(points), method), hierarchy.linkage(points, method), rtol=1e-9

@@ -14,7 +14,7 @@ from dendrum.algorithms.hierarchical.linkage.rules import Rule, merged_mass, war
 from dendrum.arrays import Floats, Ints
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined
-from dendrum.runtime.lanes import WIDTH
+from dendrum.runtime.lanes import WIDTH, Lanes
 
 MOST_COLUMNS = 16
 
@@ -49,6 +49,22 @@ def merge_centres(rule: Rule, centres: Centres, candidates: Candidates, log: Log
 
 
 @inlined
+def squares_to_group(centres: Centres, slot: int, start: int) -> Lanes:
+    squares = lanes.filled(0.0, 0.0)
+    for column in range(len(centres.points)):
+        gap = lanes.load(centres.points, (column, start)) - centres.points[column, np.uint64(slot)]
+        squares = lanes.multiply_add(gap, gap, squares)
+    return squares
+
+
+@inlined
+def move_slot(centres: Centres, source: int, target: int) -> None:
+    for column in range(len(centres.points)):
+        centres.points[column, np.uint64(target)] = centres.points[column, np.uint64(source)]
+    centres.clusters[np.uint64(target)] = centres.clusters[np.uint64(source)]
+
+
+@inlined
 def _cheapest(costs: Floats, living: int) -> int:
     least, places = nothing_seen(), lanes.lane_numbers()
     for start in range(0, living, WIDTH):
@@ -58,13 +74,10 @@ def _cheapest(costs: Floats, living: int) -> int:
 
 @inlined
 def _search(rule: Rule, centres: Centres, candidates: Candidates, slot: int, stop: int, now: int) -> None:
-    points, least, places = centres.points, nothing_seen(), lanes.lane_numbers()
+    least, places = nothing_seen(), lanes.lane_numbers()
     own, mass = np.uint64(slot), centres.masses[np.uint64(slot)]
     for start in range(0, stop, WIDTH):
-        costs = lanes.where_equal(places, slot, np.inf, 0.0)
-        for column in range(len(points)):
-            gap = lanes.load(points, (column, start)) - points[column, own]
-            costs = lanes.multiply_add(gap, gap, costs)
+        costs = lanes.where_equal(places, slot, np.inf, squares_to_group(centres, slot, start))
         if rule.by_mass:
             costs = costs * ward_factors(mass, lanes.load(centres.masses, start))
         least, places = with_group(least, costs, places), places + WIDTH
@@ -84,9 +97,8 @@ def _merge(rule: Rule, centres: Centres, candidates: Candidates, log: Log, slot:
     share = masses[gone] / (masses[kept] + masses[gone])
     for column in range(len(points)):
         points[column, kept] += share * (points[column, gone] - points[column, kept])
-        points[column, gone] = points[column, last]
     masses[kept] = merged_mass(rule, masses[kept], masses[gone])
-    masses[gone], candidates.costs[gone], clusters[gone] = masses[last], candidates.costs[last], clusters[last]
-    slots[clusters[gone]] = gone
+    move_slot(centres, last, max(slot, other))
+    masses[gone], candidates.costs[gone], slots[clusters[gone]] = masses[last], candidates.costs[last], gone
     points[0, last] = candidates.costs[last] = np.inf
     return min(slot, other)

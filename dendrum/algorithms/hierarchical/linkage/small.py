@@ -8,17 +8,17 @@ import numpy as np
 from dendrum.algorithms.hierarchical.linkage.candidates import Candidates, Log
 from dendrum.algorithms.hierarchical.linkage.cost_matrix import Matrix, adopt_rows, merge_closest
 from dendrum.algorithms.hierarchical.linkage.few_centres import MOST_COLUMNS, Centres, merge_centres
-from dendrum.algorithms.hierarchical.linkage.least import first_least, first_place, nothing_seen, with_group
+from dendrum.algorithms.hierarchical.linkage.least import first_least
 from dendrum.algorithms.hierarchical.linkage.merges import write_linkage
+from dendrum.algorithms.hierarchical.linkage.prim import span_centres, span_matrix
 from dendrum.algorithms.hierarchical.linkage.rules import Rule, finish_of_costs
 from dendrum.algorithms.hierarchical.linkage_cost import most_small_rows
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry.distances import finish_all
 from dendrum.geometry.distinct import DistinctRows
 from dendrum.geometry.group_distances import LEAST, all_point_distances
-from dendrum.geometry.metric import STORED
+from dendrum.geometry.metric import SQUARES, STORED
 from dendrum.geometry.space import Space
-from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
 
@@ -28,20 +28,17 @@ ROOM_ROWS = 18 + MOST_COLUMNS
 
 def is_small(space: Space, rule: Rule) -> bool:
     columns = space.values.shape[1]
-    most_rows = most_small_rows(columns, space.has_boxes and not scans_centres(rule, columns))
+    most_rows = most_small_rows(columns, space.has_boxes and not scans_centres(rule, space.formula.form, columns))
     return len(space) <= most_rows or _reads_in_place(space, rule)
 
 
-def scans_centres(rule: Rule, columns: int) -> bool:
-    return rule.on_centroids and columns <= MOST_COLUMNS
+def scans_centres(rule: Rule, form: int, columns: int) -> bool:
+    return (rule.on_centroids or rule.summary == LEAST) and form == SQUARES and columns <= MOST_COLUMNS
 
 
 def summary_of_cells(rule: Rule) -> int:
     """The least of one pair is its reduced distance, which for centres is the square."""
     return LEAST if rule.on_centroids else rule.summary
-
-
-_scans_centres_in_kernels = inlined(scans_centres)
 
 
 def _reads_in_place(space: Space, rule: Rule) -> bool:
@@ -54,7 +51,7 @@ def small_linkage(points: Space, masses: Floats, rule: Rule, distinct: DistinctR
     values, places, padding = points.values, np.empty(0), -len(masses) % WIDTH
     if _reads_in_place(points, rule):
         cells, places = points.formula.matrix, np.concatenate([values[:, 0], np.zeros(padding)])
-    elif scans_centres(rule, values.shape[1]):
+    elif scans_centres(rule, points.formula.form, values.shape[1]):
         cells = np.empty((0, 0))
     else:
         cells = all_point_distances(points.formula, values, summary_of_cells(rule))
@@ -75,7 +72,7 @@ def build_tree(
     room: Floats,
     linkage: Floats,
 ) -> None:
-    """`distances` is the points' own matrix with no places, or a stored one with the place of each point in it.
+    """`distances` is a matrix, empty if the centres are scanned; and if it is a stored one, each point's place in it.
 
     The places and `room` have a column for each point, in whole blocks.
     """
@@ -87,15 +84,18 @@ def build_tree(
         matrix.row_of[point], candidates.costs[point], log.costs[point] = point, np.inf, np.inf
         matrix.known[point] = candidates.changed[point] = room[11, point] = 0
         matrix.masses[point], matrix.vacant[point] = (masses[point], 0.0) if point < count else (1.0, np.inf)
-    if rule.summary == LEAST:
-        _grow_spanning_tree(matrix, places, candidates.costs, room[11], log, count)
-    elif _scans_centres_in_kernels(rule, columns):
+    if len(cells) == 0:
         centres = Centres(room[18 : 18 + columns], matrix.masses, matrix.row_of, matrix.known)
         for point in range(width):
             centres.slots[point] = point
             for column in range(columns):
                 centres.points[column, point] = points[point, column] if point < count else np.inf
-        merge_centres(rule, centres, candidates, log, count)
+        if rule.summary == LEAST:
+            span_centres(centres, candidates.costs, room[11], log, count)
+        else:
+            merge_centres(rule, centres, candidates, log, count)
+    elif rule.summary == LEAST:
+        span_matrix(matrix, places, candidates.costs, room[11], log, count)
     else:
         adopt_rows(rule, matrix, candidates, matrix.row_of[:count], 0)
         merge_closest(rule, matrix, candidates, log, 0, count - 1)
@@ -103,27 +103,6 @@ def build_tree(
     pairs, heights = ints[14:16].reshape(width, 2)[: count - 1], room[13][: count - 1]
     _list_merges(rule, log, matrix.vacant, pairs, heights)
     write_linkage(pairs, heights, distinct, room[16:18].view(np.int32).reshape(width, 4), linkage)
-
-
-@inlined
-def _grow_spanning_tree(matrix: Matrix, places: Floats, costs: Floats, nearest: Floats, log: Log, count: int) -> None:
-    """Prim's method. Each point outside the tree keeps its cost to the `nearest` one inside."""
-    joining = 0
-    for merge in range(count - 1):
-        least, points = nothing_seen(), lanes.lane_numbers()
-        for start in range(0, len(costs), WIDTH):
-            if len(places):
-                new = lanes.gather(matrix.cells, lanes.filled(places[joining], 0.0), lanes.load(places, start))
-            else:
-                new = lanes.load(matrix.cells, (joining, start))
-            held, vacant = lanes.load(costs, start), lanes.load(matrix.vacant, start)
-            vacant = lanes.where_equal(points, joining, np.inf, vacant)
-            lanes.store(nearest, start, lanes.where_less(new, held, joining, lanes.load(nearest, start)))
-            lanes.store(costs, start, lanes.minimum(new, held))
-            lanes.store(matrix.vacant, start, vacant)
-            least, points = with_group(least, lanes.maximum(lanes.minimum(new, held), vacant), points), points + WIDTH
-        joining = first_place(least)
-        log.kept[merge], log.gone[merge], log.costs[merge] = nearest[joining], joining, costs[joining]
 
 
 @inlined

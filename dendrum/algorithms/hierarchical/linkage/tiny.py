@@ -22,7 +22,7 @@ _MOST_ROWS, _MOST_CELLS = 400, 8192
 _RULES, _NUMBERS = tuple(RULES.values()), {name: number for number, name in enumerate(RULES)}
 
 _exact_offset, _finish_of_costs = inlined(exact_offset), inlined(finish_of_costs)
-_scans_centres, _summary_of_cells = inlined(scans_centres), inlined(summary_of_cells)
+_summary_of_cells = inlined(summary_of_cells)
 
 
 def tiny_linkage(points: Floats, linkage: str, metric: str) -> Floats | None:
@@ -33,8 +33,10 @@ def tiny_linkage(points: Floats, linkage: str, metric: str) -> Floats | None:
     if metric in OF_DIRECTIONS:
         points = on_the_sphere(points, metric)
     width, merges, (form, finish) = rows + -rows % WIDTH, np.empty((rows - 1, 4)), FORMS[metric]
-    room = np.empty((2 + ROOM_ROWS + 3 * columns + width, width))
-    return merges if _build(_NUMBERS[linkage], form, finish, points, room, merges) else None
+    number = _NUMBERS[linkage]
+    matrix_rows = 0 if scans_centres(_RULES[number], form, columns) else width
+    room = np.empty((2 + ROOM_ROWS + 3 * columns + matrix_rows, width))
+    return merges if _build(number, form, finish, points, room, merges) else None
 
 
 @kernel
@@ -48,7 +50,7 @@ def _build(number: int, form: int, finish: int, given: Floats, room: Floats, lin
         return False
     for point in range(count):
         ones[point], rows[point] = 1.0, point
-    if not _scans_centres(rule, columns):
+    if len(cells):
         pack_blocks(points, blocks, 0, len(blocks))
         caps[:] = np.inf
         metric = Metric(form, finish, caps, caps[:0], cells[:0])

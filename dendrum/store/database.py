@@ -1,9 +1,9 @@
 """Connections and transactions, on either database. What is particular to each is in `sqlite` and `postgresql`."""
 
-import sqlite3
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,8 +18,7 @@ _ENGINE_OPTIONS: dict[str, Any] = {"pool_size": 8, "max_overflow": 8, "pool_time
 #: How often a database that answers may refuse one piece of work, as it does when its disk is full.
 _MOST_REFUSALS = 5
 _FULL = "The database's disk is full. Delete data, or give it more room."
-#: The last is for calls that go straight to the driver.
-_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError, sqlite3.OperationalError)
+_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 Result = TypeVar("Result")
 
@@ -30,7 +29,10 @@ class Database:
         address, self._patient = _parse(url), patient
         self.is_sqlite = address.get_backend_name() == "sqlite"
         self._engine = (sqlite if self.is_sqlite else postgresql).engine(address, _ENGINE_OPTIONS)
+        self.dialect = self._engine.dialect
         self._file = Path(address.database or "")
+        #: The connection that `direct_rows` keeps out of the pool.
+        self._at_hand: deque[Connection] = deque()
         self._writers = sqlite.Writers(self._file)
 
     def rows(self, query: Executable, **parameters: Any) -> list[Row[Any]]:
@@ -41,6 +43,17 @@ class Database:
                 return list(connection.execute(query, parameters))
 
         return self.patiently(read) if self._patient else read()
+
+    def direct_rows(self, sql: str, parameters: Any) -> list[Any]:
+        """One quick query in the driver's own terms, which sees all workspaces unless `sql` says otherwise.
+
+        The pool and its ping cost more than such a query, so its connection is kept for the next. If that one has
+        gone stale, the query runs again on one that the pool has checked.
+        """
+        with self._unavailable_on_failure():
+            with suppress(IndexError, self.dialect.loaded_dbapi.Error):
+                return self._run_directly(self._at_hand.pop(), sql, parameters)
+            return self._run_directly(self._engine.connect(), sql, parameters)
 
     def patiently(self, work: Callable[[], Result]) -> Result:
         """Try `work` again for as long as the database is away."""
@@ -64,14 +77,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A connection on which each statement stands alone."""
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except _FAILURES as error:
-            cause = getattr(error, "orig", error)
-            if sqlite.is_full(cause) or postgresql.is_full(cause):
-                raise UnavailableError(_FULL) from error
-            raise UnavailableError("The database is not available. Try again shortly.") from error
+        with self._unavailable_on_failure(), self._engine.connect() as connection:
+            yield connection
 
     @contextmanager
     def writing(self, *, slow: bool = False) -> Iterator[Connection]:
@@ -132,7 +139,33 @@ class Database:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
 
     def close(self) -> None:
+        while self._at_hand:
+            self._at_hand.pop().close()
         self._engine.dispose()
+
+    @contextmanager
+    def _unavailable_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (*_FAILURES, self.dialect.loaded_dbapi.OperationalError) as error:
+            cause = getattr(error, "orig", error)
+            if sqlite.is_full(cause) or postgresql.is_full(cause):
+                raise UnavailableError(_FULL) from error
+            raise UnavailableError("The database is not available. Try again shortly.") from error
+
+    def _run_directly(self, connection: Connection, sql: str, parameters: Any) -> list[Any]:
+        driver: Any = connection.connection.driver_connection
+        try:
+            if self.is_sqlite:
+                rows = driver.execute(sql, parameters).fetchall()
+            else:
+                rows = postgresql.rows_in_time(driver, sql, parameters)
+        except BaseException:
+            connection.invalidate()
+            connection.close()
+            raise
+        connection.close() if self._at_hand else self._at_hand.append(connection)
+        return rows
 
     def _allow_pauses(self, connection: Connection) -> None:
         if not self.is_sqlite:

@@ -9,11 +9,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
-from sqlalchemy import Column, Dialect, bindparam, select
+from sqlalchemy import Column, bindparam, select
 
 from dendrum.store.columns import Document, read_document
 from dendrum.store.database import Database
-from dendrum.store.errors import UnavailableError
 from dendrum.store.workspaces import WorkspaceDatabase, confine
 
 #: A query that takes longer than this holds up the next one no further.
@@ -49,33 +48,28 @@ class Lookup:
 
     def _read(self, ids: list[str]) -> dict[str, dict[str, Any]]:
         places = 1 << (len(ids) - 1).bit_length()  # So that a few statements serve all counts.
-        with self._database.reading() as connection:
-            if places not in self._statements:
-                self._statements[places] = _Statement(self._database, self._columns, places, connection.dialect)
-            statement = self._statements[places]
-            try:
-                rows = statement.run(connection.connection.driver_connection, ids + ids[: places - len(ids)])
-            except connection.dialect.loaded_dbapi.Error as error:
-                connection.invalidate()
-                raise UnavailableError("The database is not available. Try again shortly.") from error
+        if places not in self._statements:
+            self._statements[places] = _Statement(self._database, self._columns, places)
+        statement = self._statements[places]
+        rows = self._database.direct_rows(statement.sql, statement.parameters_for(ids + ids[: places - len(ids)]))
         return {row[0]: statement.values_of(row) for row in rows}
 
 
 class _Statement:
-    def __init__(self, database: Database, columns: Sequence[Column[Any]], places: int, dialect: Dialect) -> None:
+    def __init__(self, database: Database, columns: Sequence[Column[Any]], places: int) -> None:
         self._places = [f"id_{place}" for place in range(places)]
         query = select(*columns).where(columns[0].in_([bindparam(place, "") for place in self._places]))
         if isinstance(database, WorkspaceDatabase):
             query = confine(query, database.workspace)
-        compiled = query.compile(dialect=dialect)
-        self._sql, self._parameters, self._order = compiled.string, compiled.params, compiled.positiontup
-        self._bind: Callable[[str], Any] = columns[0].type.bind_processor(dialect) or str
+        compiled = query.compile(dialect=database.dialect)
+        self.sql, self._parameters, self._order = compiled.string, compiled.params, compiled.positiontup
+        self._bind: Callable[[str], Any] = columns[0].type.bind_processor(database.dialect) or str
         self._names = [column.name for column in columns]
         self._documents = [column.name for column in columns if isinstance(column.type, Document)]
 
-    def run(self, driver: Any, ids: list[str]) -> list[Any]:
+    def parameters_for(self, ids: list[str]) -> Any:
         named = self._parameters | dict(zip(self._places, map(self._bind, ids), strict=True))
-        return driver.execute(self._sql, [named[name] for name in self._order] if self._order else named).fetchall()
+        return [named[name] for name in self._order] if self._order else named
 
     def values_of(self, row: Sequence[Any]) -> dict[str, Any]:
         values = dict(zip(self._names, row, strict=True))

@@ -2,13 +2,14 @@
 
 import selectors
 import threading
+from functools import partial
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine, event, text
+from sqlalchemy import URL, Engine, create_engine, event, exc, text
 
 #: A client that says nothing inside a transaction for this long is frozen, and must not keep its rows locked.
 _FROZEN_SECONDS = 15
-_PING_SECONDS = 2.0
+_PING_SECONDS, _POLL_SECONDS = 2.0, 5.0
 _DISK_FULL = "53100"
 
 _CONNECTION = {
@@ -52,8 +53,24 @@ def is_full(error: BaseException | None) -> bool:
     return getattr(error, "sqlstate", None) == _DISK_FULL
 
 
+def rows_in_time(driver: Any, sql: str, parameters: Any) -> list[Any]:
+    """Raises TimeoutError where psycopg would wait for ever: a frozen server's host still acknowledges every packet.
+
+    The connection is then of no more use.
+    """
+    from psycopg.errors import _WaitTimeout
+
+    driver.wait = partial(driver.wait, timeout=_POLL_SECONDS)
+    try:
+        return driver.execute(sql, parameters).fetchall()
+    except _WaitTimeout:
+        raise exc.TimeoutError("the server does not answer") from None
+    finally:
+        del driver.wait
+
+
 def _ping(dbapi_connection: Any) -> bool:
-    """SQLAlchemy's own ping would wait for ever on a frozen server, whose host still acknowledges every packet."""
+    """SQLAlchemy's own ping would wait for ever too."""
     from psycopg import OperationalError, pq
 
     link = dbapi_connection.pgconn

@@ -14,19 +14,16 @@ from dendrum_service.conventions.json import FastJSONProvider
 from dendrum_service.conventions.problems import answer_errors_with_problems
 from dendrum_service.monitoring import monitor
 from dendrum_service.openapi import register_api
+from dendrum_service.polls import shorten_polls
 
-
-class _App(Flask):
-    request_class = Request
-
-    def ensure_sync(self, func: Callable) -> Callable:
-        """No view is a coroutine, and Flask would find that out anew for each hook and decorator of each request."""
-        return func
+#: Answers hold users' text, which a browser must never take for a page or a script.
+_ALWAYS = {"X-Content-Type-Options": "nosniff"}
 
 
 def create_app(settings: Settings, wake_up: Callable[[], None], *, loopback: bool = True) -> Flask:
     """`wake_up` tells the workers of a new job. `loopback` says that only this machine can reach the app."""
-    app = _App(__name__, static_folder=None)
+    app = Flask(__name__, static_folder=None)
+    app.request_class = Request
     app.json = FastJSONProvider(app)
     app.url_map.strict_slashes = False
     app.url_map.converters["int"] = ShortInteger
@@ -34,10 +31,11 @@ def create_app(settings: Settings, wake_up: Callable[[], None], *, loopback: boo
     context = app.extensions["dendrum"] = Context(settings, wake_up, loopback=loopback)
 
     monitor(app)
+    shorten_polls(app, context.guard, _ALWAYS)
     app.before_request(context.guard.admit)
     allow_origins(app, settings.origins)
     app.after_request(tag_and_compare)
-    app.after_request(_forbid_sniffing)
+    app.after_request(_add_headers)
 
     register_api(app)
     app.register_blueprint(dashboard.blueprint)
@@ -45,7 +43,6 @@ def create_app(settings: Settings, wake_up: Callable[[], None], *, loopback: boo
     return app
 
 
-def _forbid_sniffing(response: Response) -> Response:
-    """Answers hold users' text, which a browser must never take for a page or a script."""
-    response.headers.add("X-Content-Type-Options", "nosniff")
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_ALWAYS)
     return response

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, cast
 
-from flask import Flask, current_app, g
+from flask import Flask, current_app, request
 from werkzeug.local import LocalProxy
 
 from dendrum.assignment.layout import check_takes_rows
@@ -14,7 +14,7 @@ from dendrum.store import Store
 from dendrum.store.expiry import Uses
 from dendrum.trees import Tree
 from dendrum_service.access import turns
-from dendrum_service.access.guard import Guard
+from dendrum_service.access.guard import CALLER, Guard
 from dendrum_service.access.keyring import Caller, Keyring
 from dendrum_service.cache import SizedCache
 from dendrum_service.conventions.waiting import JobWatcher
@@ -79,5 +79,5 @@ def context_of(app: Flask) -> Context:
 #: Those of the app that is serving the present request.
 context = cast(Context, LocalProxy(lambda: context_of(current_app)))
 #: Who sent the present request, and the store as they see it. A route that is open to all has neither.
-caller = cast(Caller, LocalProxy(lambda: g.caller))
-store = cast(Store, LocalProxy(lambda: g.caller.store))
+caller = cast(Caller, LocalProxy(lambda: request.environ[CALLER]))
+store = cast(Store, LocalProxy(lambda: request.environ[CALLER].store))

@@ -5,12 +5,14 @@ import random
 import re
 import time
 from functools import cache
+from wsgiref.types import WSGIEnvironment
 
 from flask import Flask, Response, g, request
 from prometheus_client import Histogram
 
 from dendrum.logs import log_context
 from dendrum.store.columns import ID_PATTERN
+from dendrum_service.access.guard import CALLER
 
 log = logging.getLogger(__name__)
 
@@ -33,28 +35,39 @@ def monitor(app: Flask) -> None:
     app.after_request(_end)
 
 
-def _begin() -> None:
-    given = request.environ.get("HTTP_X_REQUEST_ID", "")
-    g.began_at = time.perf_counter()
+def name_request(environ: WSGIEnvironment) -> str:
+    """Its id, which this thread's records now carry."""
+    given = environ.get("HTTP_X_REQUEST_ID", "")
     # An id is no secret, and `secrets` would give up the GIL for a system call.
-    log_context.set({"request_id": given if _CLIENTS_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"})
+    request_id = given if _CLIENTS_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
+    log_context.set({"request_id": request_id})
+    return request_id
 
 
-def _end(response: Response) -> Response:
-    seconds, status = time.perf_counter() - g.began_at, response.status_code
-    response.headers.add(HEADER, log_context.get()["request_id"])
-    # The route's pattern, since a path or a method that matches none is whatever the client typed.
-    method, route = (request.method, rule.rule) if (rule := request.url_rule) else ("other", "other")
+def record(environ: WSGIEnvironment, method: str, route: str, status: int, seconds: float, location: str = "") -> None:
     _series(method, route, status).observe(seconds)
-
     # Polls would drown all else.
     is_poll = route == "/readyz" or (status < 400 and method in ("GET", "HEAD"))
     level = logging.DEBUG if is_poll else logging.INFO
     if log.isEnabledFor(level):
-        found = _RESOURCE_ID.findall(f"{request.path}/{response.location or ''}")
-        ids = {"job_id" if one.startswith("job_") else "resource_id": one for one in found}
-        caller = {"key_id": g.get("key_id"), "workspace": g.get("workspace"), "client": request.remote_addr}
-        log.log(level, "%s %s %d", method, route, status, extra={"seconds": round(seconds, 4), **ids, **caller})
+        found = _RESOURCE_ID.findall(f"{environ['PATH_INFO']}/{location}")
+        about = {"job_id" if one.startswith("job_") else "resource_id": one for one in found}
+        if caller := environ.get(CALLER):
+            about |= {"key_id": caller.key_id, "workspace": caller.workspace}
+        about |= {"client": environ.get("REMOTE_ADDR")}
+        log.log(level, "%s %s %d", method, route, status, extra={"seconds": round(seconds, 4), **about})
+
+
+def _begin() -> None:
+    g.began_at, g.request_id = time.perf_counter(), name_request(request.environ)
+
+
+def _end(response: Response) -> Response:
+    response.headers.add(HEADER, g.request_id)
+    # The route's pattern, since a path or a method that matches none is whatever the client typed.
+    method, route = (request.method, rule.rule) if (rule := request.url_rule) else ("other", "other")
+    seconds = time.perf_counter() - g.began_at
+    record(request.environ, method, route, response.status_code, seconds, response.location or "")
     return response
 
 

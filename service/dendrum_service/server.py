@@ -9,9 +9,11 @@ import signal
 import socket
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, request
 from gunicorn import util
@@ -43,7 +45,7 @@ class _Server(BaseApplication):
 
     def load(self) -> Flask:
         app = self._make_app()
-        app.before_request(_drop_client_if_stalled)
+        app.wsgi_app = partial(_dropping_stalled_clients, app.wsgi_app)  # type: ignore[method-assign]
         app.after_request(_hear_client_out)
         return app
 
@@ -103,9 +105,10 @@ def run_server(make_app: Callable[[], Flask], listener: socket.socket, processes
     _Server(make_app, options).run()
 
 
-def _drop_client_if_stalled() -> None:
+def _dropping_stalled_clients(app: WSGIApplication, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
     """gunicorn waits for ever on a client that stops sending or reading, which would cost a thread each time."""
-    request.environ["gunicorn.socket"].settimeout(_STALLED_CLIENT_SECONDS)
+    environ["gunicorn.socket"].settimeout(_STALLED_CLIENT_SECONDS)
+    return app(environ, start)
 
 
 def _hear_client_out(response: Response) -> Response:

@@ -1,14 +1,12 @@
-"""The check before every request. A route needs a key unless it is marked open, and gets its store only from here.
-
-It leaves `g.caller`, and for logs `g.key_id` and `g.workspace`.
-"""
+"""The check before every request. A route needs a key unless it is marked open, and gets its store only from here."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TypeVar
 from urllib.parse import parse_qsl
+from wsgiref.types import WSGIEnvironment
 
-from flask import Flask, Request, current_app, g, request
+from flask import Flask, Request, current_app, request
 from marshmallow.fields import Boolean
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
@@ -21,6 +19,8 @@ from dendrum_service.access.rates import Rate
 
 View = TypeVar("View", bound=Callable)
 
+#: Where a request's environment holds its `Caller`.
+CALLER = "dendrum.caller"
 #: These hold no user's data, and a probe or a browser's address bar can send no key.
 _OPEN_BLUEPRINTS = ("health", "dashboard", "swagger_ui")
 #: POSTs that may only read, besides dry runs. If one does write, a read-only key's store refuses.
@@ -61,14 +61,17 @@ class Guard:
                 self._keyring.refresh()
                 self._refuse_foreign(asked.environ)
             return
-        caller = self.identify(asked.environ)
-        key_id = caller.key and caller.key.id
-        vars(g).update(caller=caller, key_id=key_id, workspace=caller.workspace)
-        self._requests.spend(key_id or "")
+        caller = self.admit_caller(asked.environ)
         if not _may_only_read(asked):
             if caller.read_only:
                 raise ReadOnlyError
-            self._writes.spend(key_id or "")
+            self._writes.spend(caller.key_id or "")
+
+    def admit_caller(self, environ: WSGIEnvironment) -> Caller:
+        """All of the check that a request which only reads needs."""
+        caller = environ[CALLER] = self.identify(environ)
+        self._requests.spend(caller.key_id or "")
+        return caller
 
     def identify(self, environ: Mapping[str, str]) -> Caller:
         self._keyring.refresh()

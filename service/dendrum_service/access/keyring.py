@@ -24,6 +24,10 @@ class Caller(NamedTuple):
     usage: Usage
 
     @property
+    def key_id(self) -> str | None:
+        return self.key.id if self.key else None
+
+    @property
     def read_only(self) -> bool:
         return self.key is not None and self.key.read_only
 

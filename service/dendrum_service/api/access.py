@@ -28,7 +28,7 @@ def get_access() -> dict[str, Any]:
     """Get your workspace, your rights and how much of each quota is used"""
     return {
         "workspace": caller.workspace,
-        "key_id": caller.key and caller.key.id,
+        "key_id": caller.key_id,
         "read_only": caller.read_only,
         "unfinished_jobs": {"used": caller.usage.unfinished_jobs(), "limit": context.settings.max_unfinished_jobs},
         "stored_bytes": {"used": caller.usage.stored_bytes(), "limit": context.settings.max_stored_bytes},

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from flask import Response, request, url_for
+from flask import request, url_for
 from marshmallow import Schema, fields, validate
 from webargs.fields import DelimitedList
 
@@ -14,7 +14,6 @@ from dendrum.store.parts import collect_parts
 from dendrum_service.context import caller, context, store
 from dendrum_service.conventions.arguments import Blueprint, json_body
 from dendrum_service.conventions.idempotency import idempotency_key_for
-from dendrum_service.conventions.json import json_response
 from dendrum_service.conventions.pages import PageQuery, page_of
 from dendrum_service.conventions.problems import ProblemSchema
 from dendrum_service.conventions.schemas import Moment, OpenSchema, SpecUsed
@@ -88,7 +87,7 @@ class JobSchema(Schema):
         return shown
 
 
-_JOB = JobSchema()
+JOB = JobSchema()
 
 
 @blueprint.get("")
@@ -102,10 +101,9 @@ def list_jobs(**query: Any) -> Page[Job]:
 @blueprint.get("/<job_id>")
 @blueprint.query(WaitQuery)
 @blueprint.response(200, JobSchema)
-def get_job(job_id: str, wait: float) -> Response:
+def get_job(job_id: str, wait: float) -> JobAnswer:
     """Poll a job, or wait for it"""
-    job, headers = _after_waiting(store.jobs.poll(job_id), wait)
-    return json_response(_JOB.dump(job), headers)
+    return _after_waiting(store.jobs.poll(job_id), wait)
 
 
 @blueprint.post("/<job_id>/cancel")
@@ -143,6 +141,10 @@ def start_job(describe: Callable[[], NewJob], wait: float) -> JobAnswer:
     return job, headers | {"Location": url_for("jobs.get_job", job_id=job.id)}
 
 
+def headers_for(job: Job) -> dict[str, str]:
+    return {} if job.ended else {"Retry-After": "1"}
+
+
 def _after_waiting(job: Job, seconds: float) -> JobAnswer:
     if seconds and not job.ended:
         context.watcher.wait(job.id, seconds, caller.workspace)
@@ -151,4 +153,4 @@ def _after_waiting(job: Job, seconds: float) -> JobAnswer:
             job = store.jobs.poll(job.id)
         except NotFoundError:  # Its dataset was deleted meanwhile, and took the job along.
             job = replace(job, state="cancelled")
-    return job, {} if job.ended else {"Retry-After": "1"}
+    return job, headers_for(job)

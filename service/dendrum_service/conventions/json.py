@@ -1,6 +1,5 @@
 """JSON by orjson, which writes NumPy arrays directly, times in RFC 3339, and null for a number that is not finite."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import orjson
@@ -14,21 +13,17 @@ def to_json(value: Any) -> bytes:
     return orjson.dumps(value, option=_OPTIONS)
 
 
-def json_response(value: Any, headers: Mapping[str, str] | None = None) -> Response:
-    # The newline keeps a terminal's prompt off the end of curl's output.
-    content = to_json(value) + b"\n"
-    response = Response([content], content_type="application/json")
-    for name, text in {"Content-Length": len(content), **(headers or {})}.items():
-        response.headers.add(name, text)
-    return response
+def json_line(value: Any) -> bytes:
+    """The newline keeps a terminal's prompt off the end of curl's output."""
+    return to_json(value) + b"\n"
 
 
 class FastJSONProvider(JSONProvider):
     def dumps(self, obj: Any, **kwargs: Any) -> str:
-        return to_json(obj).decode() + "\n"
+        return json_line(obj).decode()
 
     def response(self, *args: Any, **kwargs: Any) -> Response:
-        return json_response(self._prepare_response_obj(args, kwargs))
+        return Response(json_line(self._prepare_response_obj(args, kwargs)), content_type="application/json")
 
     def loads(self, s: str | bytes, **kwargs: Any) -> Any:
         return orjson.loads(s)

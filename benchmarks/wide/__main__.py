@@ -1,136 +1,146 @@
-"""python -m benchmarks.wide [library|http|cli] [--only PATTERN] [--longest SECONDS] [--save FILE]
+"""python -m benchmarks.wide [library] [peers] [http] [cli] [--only PATTERN] [--longest SECONDS] [--save FILE]
 
-Times each work at 200 rows, at the usual size and at ten times that, and lists the worst growth first.
+The library takes each work on each of its tables at 200 rows, at the usual size and at ten times that. A peer takes
+each of them at one size. HTTP takes each work at each size, and the command each work once, with the tables in turn.
+Runs are printed to standard error as they end, and then a summary to standard output.
 """
 
 import argparse
 import json
-import multiprocessing
 import re
+import signal
 import sys
 import tempfile
+import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from benchmarks.harness import as_row, as_time
+import dendrum
+from benchmarks.harness import PeerAbsentError
 from benchmarks.suites.jobs import until_idle
-from benchmarks.wide.interfaces import ALL_TABLES, Served, Timing, estimate, through_command, through_library
-from benchmarks.wide.works import Work, works
-from dendrum import InputError
-from dendrum.warmup import fill_cache, warm_up
+from benchmarks.wide import peers
+from benchmarks.wide.interfaces import Served, Timing, forecast, through_command, through_library
+from benchmarks.wide.isolation import PATIENCE_SECONDS, Isolated
+from benchmarks.wide.summary import FIRST_JOB, FIRST_PLOT, Run, summary
+from benchmarks.wide.works import ALL_TABLES, Work, works
+from dendrum.warmup import fill_cache
 from tests.support.stacks import Embedded
 
 Runner = Callable[[str, int, Work], Timing]
 
-#: Below this, a time says more about the machine than about the work or its estimate.
-_NOTICEABLE_SECONDS = 0.5
 
-
-class Line(NamedTuple):
-    work: str
-    table: str
-    timings: list[Timing]
-
-    @property
-    def growth(self) -> float:
-        """The time at ten times the usual size over that at the usual size."""
-        _, usual, large = self.timings
-        return large.seconds / usual.seconds if usual.seconds and large.seconds else 0.0
-
-    @property
-    def faults(self) -> Iterator[str]:
-        """The estimates that are not within three times of the time, or that are under the memory."""
-        for timing in self.timings:
-            if timing.seconds and timing.estimated_seconds and timing.megabytes and timing.estimated_megabytes:
-                shorter, longer = sorted([timing.seconds, timing.estimated_seconds])
-                if longer > max(3 * shorter, _NOTICEABLE_SECONDS):
-                    yield f"{as_time(timing.seconds)} estimated as {as_time(timing.estimated_seconds)}"
-                if timing.megabytes > timing.estimated_megabytes:
-                    yield f"{timing.megabytes:,.0f} MB estimated as {timing.estimated_megabytes:,.0f}"
-
-    def __str__(self) -> str:
-        times = [as_time(timing.seconds) if timing.seconds else timing.remark for timing in self.timings]
-        return as_row(
-            [self.work, self.table, *times, f"{self.growth:.1f}x" * bool(self.growth), "; ".join(self.faults)]
-        )
-
-
-class _Isolated:
-    """The library in a process of its own, which is replaced when a run does not end."""
-
-    def __init__(self, longest: float) -> None:
-        self._longest, self._patience = longest, max(120, 4 * longest)
-        self.pool = multiprocessing.get_context("spawn").Pool(1, warm_up)
-
-    def __call__(self, *arguments: Any) -> Timing:
-        try:
-            return self.pool.apply_async(through_library, arguments).get(self._patience)
-        except multiprocessing.TimeoutError:
-            self.pool.terminate()
-            self.__init__(self._longest)
-            return Timing(remark=f"OVER {self._patience:g} s")
-
-
-@contextmanager
-def _runner(interface: str, longest: float) -> Iterator[Runner]:
-    with tempfile.TemporaryDirectory() as folder:
-        if interface == "cli":
-            yield partial(through_command, Path(folder))
-        elif interface == "http":
-            with Embedded(Path(folder)) as stack:
-                until_idle(stack)
-                yield Served(stack)
-        else:
-            isolated = _Isolated(longest)
-            yield isolated
-            isolated.pool.terminate()
-
-
-def _time(run: Runner, table: str, rows: int, work: Work, longest: float) -> Timing:
+def _attempt(run: Runner, table: str, rows: int, work: Work, longest: float) -> Timing:
     try:
-        forecast = estimate(table, rows, work)
-        if forecast.estimated_seconds > longest:
-            return forecast._replace(remark=f"skipped, estimate {as_time(forecast.estimated_seconds)}")
+        expected = forecast(table, rows, work)
+        if expected.forecast_seconds > longest:
+            return expected._replace(remark=f"Skipped, with a forecast of over {longest:g} s")
         return run(table, rows, work)
-    except InputError as refusal:
-        print(f"{work.name}, {table}, {rows:,} rows: {refusal}", file=sys.stderr)
-        return Timing(remark="refused")
+    except dendrum.InputError as refusal:
+        print(refusal, file=sys.stderr)
+        return Timing(remark="Refused")
     except Exception:
         traceback.print_exc()
         return Timing(remark="FAILED")
 
 
-def main() -> None:
+def _by_table(chosen: list[Work]) -> Iterator[tuple[str, Work]]:
+    """Table by table, so that each is made once."""
+    return ((table, work) for table in ALL_TABLES for work in chosen if table in work.tables)
+
+
+def _library(chosen: list[Work], longest: float) -> Iterator[Run]:
+    with closing(Isolated()) as isolated:
+        run = partial(isolated, through_library)
+        for table, work in _by_table(chosen):
+            for rows in ALL_TABLES[table].sizes:
+                yield Run("library", work.name, table, rows, _attempt(run, table, rows, work, longest))
+
+
+def _peers(chosen: list[Work], longest: float) -> Iterator[Run]:
+    def run(table: str, rows: int, work: Work) -> Timing:
+        ours = Timing(isolated(peers.our_seconds, table, rows, work), peer=peers.PEERS[work.name].name)
+        try:
+            isolated(peers.warm, work)
+            return ours._replace(peer_seconds=isolated(peers.peer_seconds, table, rows, work, seconds=2 * longest))
+        except TimeoutError:
+            return ours._replace(remark=f"The peer was stopped after {2 * longest:g} s")
+        except (ImportError, PeerAbsentError):
+            return ours._replace(remark="The peer is not installed")
+        except Exception:
+            traceback.print_exc()
+            return ours._replace(remark="The peer failed")
+
+    with closing(Isolated()) as isolated:
+        for table, work in _by_table([work for work in chosen if work.name in peers.PEERS]):
+            rows = peers.PEERS[work.name].rows * ALL_TABLES[table].usual_rows // 10_000
+            yield Run("peers", work.name, table, rows, _attempt(run, table, rows, work, PATIENCE_SECONDS))
+
+
+def _in_turn(part: str, run: Runner, work: Work, size: int, turn: int, longest: float) -> Run:
+    """On the table whose turn it is, or on the next one that is not skipped."""
+    for step in range(len(work.tables)):
+        table = work.tables[(turn + step) % len(work.tables)]
+        rows = ALL_TABLES[table].sizes[size]
+        if not (timing := _attempt(run, table, rows, work, longest)).remark.startswith("Skipped"):
+            break
+    return Run(part, work.name, table, rows, timing)
+
+
+def _http(chosen: list[Work], longest: float) -> Iterator[Run]:
+    with tempfile.TemporaryDirectory() as folder, Embedded(Path(folder)) as stack:
+        run = Served(stack)
+        for name, fetch in ((FIRST_JOB, None), (FIRST_PLOT, "plots/scatter")):
+            yield _in_turn("http", run, Work(name, {"algorithm": {"name": "agnes"}}, ("mixed",), fetch), 0, 0, longest)
+        until_idle(stack)
+        for size in range(3):
+            for turn, work in enumerate(chosen, size):
+                yield _in_turn("http", run, work, size, turn, longest)
+
+
+def _cli(chosen: list[Work], longest: float) -> Iterator[Run]:
+    with tempfile.TemporaryDirectory() as folder:
+        # The command has plots only in its report.
+        for turn, work in enumerate(work for work in chosen if not work.name.startswith("plot")):
+            yield _in_turn("cli", partial(through_command, Path(folder)), work, turn % 3, turn, longest)
+
+
+_PARTS = {"library": _library, "peers": _peers, "http": _http, "cli": _cli}
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.wide", description="Time whole jobs on awkward tables.")
-    parser.add_argument("interface", nargs="?", choices=("library", "http", "cli"), default="library")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(_PARTS)}; by default all")
     parser.add_argument("--only", default="", help="a regular expression on 'work, table'")
-    parser.add_argument("--longest", type=float, default=30, help="skip a job whose estimate is more seconds")
+    parser.add_argument("--longest", type=float, default=4, help="skip a job whose forecast is more seconds")
     parser.add_argument("--save", type=argparse.FileType("w", 1), help="a file for all figures, as JSON lines")
     arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(_PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    chosen = [
+        replace(work, tables=tables)
+        for work in works()
+        if (tables := tuple(table for table in work.tables if re.search(arguments.only, f"{work.name}, {table}")))
+    ]
 
+    # So that the processes that it started end too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     fill_cache()
-    lines = []
-    with _runner(arguments.interface, arguments.longest) as run:
-        # Table by table, so that each is made once.
-        for name, table in ALL_TABLES.items():
-            for work in works():
-                if name in work.tables and re.search(arguments.only, f"{work.name}, {name}"):
-                    line = Line(
-                        work.name, name, [_time(run, name, rows, work, arguments.longest) for rows in table.sizes]
-                    )
-                    lines.append(line)
-                    print(line, file=sys.stderr)
-                    for rows, timing in zip(table.sizes, line.timings, strict=True) if arguments.save else ():
-                        record = {"work": work.name, "table": name, "rows": rows, **timing._asdict()}
-                        print(json.dumps(record), file=arguments.save)
-
-    print("| Work | Table | 200 rows | Usual | Ten times | Growth | Estimates that missed |\n" + "|---" * 7 + "|")
-    print(*sorted(lines, key=lambda line: -line.growth), sep="\n")
+    runs = []
+    for part in arguments.parts or _PARTS:
+        start = time.perf_counter()
+        for run in _PARTS[part](chosen, arguments.longest):
+            runs.append(run)
+            print(run, file=sys.stderr)
+            if arguments.save:
+                print(json.dumps(run._asdict() | {"timing": run.timing._asdict()}), file=arguments.save)
+        print(f"The part {part} took {time.perf_counter() - start:.0f} s.", file=sys.stderr)
+    print(summary(runs))
+    return int(any(run.timing.remark == "FAILED" for run in runs))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -3,76 +3,68 @@
 import json
 import subprocess
 import time
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import polars as pl
+
 import dendrum
 from benchmarks.harness import measure_once
-from benchmarks.wide.works import SPECIAL_TABLES, TABLES, Work
-from dendrum.pipeline.planning import plan
+from benchmarks.wide.works import ALL_TABLES, Work, source_of
+from dendrum.pipeline import Clustering, plan
 from dendrum.plots.gallery import KINDS
 from dendrum.tables import export
-from dendrum.tables.source import Source
 from tests.support.stacks import DENDRUM, Stack, clean_environment
-
-ALL_TABLES = TABLES | SPECIAL_TABLES
 
 
 class Timing(NamedTuple):
     seconds: float | None = None
-    #: Of the library's jobs only: the peak, and what `dry_run` would have said.
+    #: Of the library's jobs only: the peak, the phases, and what `dry_run` would have said.
     megabytes: float | None = None
-    estimated_seconds: float | None = None
-    estimated_megabytes: float | None = None
     phases: dict[str, float] | None = None
-    #: Of the process that asked, which does the work only in the library.
-    cpu_seconds: float | None = None
-    #: Why there is no time.
+    forecast_seconds: float | None = None
+    forecast_megabytes: float | None = None
+    peer: str = ""
+    peer_seconds: float | None = None
+    #: Why a time is missing.
     remark: str = ""
 
 
-@lru_cache(maxsize=3)
-def _source(table: str, rows: int) -> Source:
-    return dendrum.read(ALL_TABLES[table].frame(rows))
-
-
-def _spec(table: str, rows: int, work: Work) -> dict[str, Any]:
-    return work.spec_for(ALL_TABLES[table], rows)
-
-
-def estimate(table: str, rows: int, work: Work) -> Timing:
-    cost = plan(_source(table, rows).summary, _spec(table, rows, work)).cost
-    return Timing(estimated_seconds=cost.seconds, estimated_megabytes=cost.memory_bytes / 1e6)
+def forecast(table: str, rows: int, work: Work) -> Timing:
+    cost = plan(source_of(table, rows).summary, work.spec_for(table, rows)).cost
+    return Timing(forecast_seconds=cost.seconds, forecast_megabytes=cost.memory_bytes / 1e6)
 
 
 def _timed(action: Callable[[], Any]) -> Timing:
-    start, before = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     action()
-    return Timing(time.perf_counter() - start, cpu_seconds=time.process_time() - before)
+    return Timing(time.perf_counter() - start)
 
 
-@lru_cache(maxsize=6)
-def _clustered(table: str, rows: int, spec: str) -> Any:
-    return dendrum.cluster(_source(table, rows), **json.loads(spec))
+@lru_cache(maxsize=9)
+def _clustered(table: str, rows: int, spec: str) -> Clustering:
+    return dendrum.cluster(source_of(table, rows), **json.loads(spec))
+
+
+def clustered(table: str, rows: int, work: Work) -> Clustering:
+    return _clustered(table, rows, json.dumps(work.spec_for(table, rows)))
+
+
+def exported_rows(result: Clustering) -> Iterator[pl.DataFrame]:
+    return export.labelled_rows(result.source, result.labels, result.names_by_number, result.silhouettes)
 
 
 def through_library(table: str, rows: int, work: Work) -> Timing:
-    source, spec = _source(table, rows), _spec(table, rows, work)
     if work.fetch is None:
-        before = time.process_time()
-        job = measure_once(lambda _: dendrum.cluster(source, **spec), None)
-        return estimate(table, rows, work)._replace(
-            seconds=job.seconds,
-            megabytes=job.megabytes,
-            cpu_seconds=time.process_time() - before,
-            phases=job.answer.timings,
+        job = measure_once(partial(dendrum.cluster, **work.spec_for(table, rows)), source_of(table, rows))
+        return forecast(table, rows, work)._replace(
+            seconds=job.seconds, megabytes=job.megabytes, phases=job.answer.timings
         )
-    result, (what, _, which) = _clustered(table, rows, json.dumps(spec)), work.fetch.partition("/")
+    result, (what, _, which) = clustered(table, rows, work), work.fetch.partition("/")
     if what == "rows":
-        frames = export.labelled_rows(source, result.labels, result.names_by_number, result.silhouettes)
-        return _timed(lambda: sum(map(len, export.encode(frames, which))))
+        return _timed(lambda: sum(map(len, export.encode_rows(exported_rows(result), which))))
     return _timed(result.report if what == "report" else lambda: result.plot(which).to_png())
 
 
@@ -85,7 +77,7 @@ class Served:
         )
 
     def __call__(self, table: str, rows: int, work: Work) -> Timing:
-        dataset, spec = self._dataset(table, rows), _spec(table, rows, work)
+        dataset, spec = self._dataset(table, rows), work.spec_for(table, rows)
         if work.fetch is None:
             return _timed(lambda: self._stack.cluster(dataset, wait=60, **spec))
         path = f"/v1/clusterings/{self._clustering(table, rows, json.dumps(spec))['id']}"
@@ -106,11 +98,9 @@ class Served:
 def through_command(folder: Path, table: str, rows: int, work: Work) -> Timing:
     """The whole command: its start, reading the file, the job and writing what was asked for."""
     what, _, which = (work.fetch or "").partition("/")
-    if what == "plots":
-        return Timing(remark="in the report")
     if not (file := folder / f"{table} {rows}.csv").exists():
         ALL_TABLES[table].frame(rows).write_csv(file)
-    spec = _spec(table, rows, work)
+    spec = work.spec_for(table, rows)
     fields = {"algorithm": spec["algorithm"]["name"]} | {**spec.pop("algorithm"), **spec}
     fields |= {"rows": {"output": folder / f"out.{which}"}, "report": {"report": folder / "out.html"}, "": {}}[what]
     options = [

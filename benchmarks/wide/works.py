@@ -1,15 +1,20 @@
 """What is timed, and on which tables."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+import dendrum
 from benchmarks import tables
 from dendrum.algorithms.catalogue import ALGORITHMS
 from dendrum.evaluation.names import EXTERNAL, INTERNAL
 from dendrum.plots.gallery import KINDS
+from dendrum.tables.source import Source
 
 
 class Table(NamedTuple):
@@ -67,18 +72,29 @@ SPECIAL_TABLES = {
     "yes and no": Table(lambda rows: _categories(rows, 30, 2).select(pl.all() == "a")),
     "places": Table(_places),
 }
+ALL_TABLES = TABLES | SPECIAL_TABLES
 
 
-class Work(NamedTuple):
+@lru_cache(maxsize=3)
+def source_of(table: str, rows: int) -> Source:
+    return dendrum.read(ALL_TABLES[table].frame(rows))
+
+
+@dataclass(frozen=True)
+class Work:
     name: str
-    spec: dict[str, Any]
+    spec: dict[str, Any] = field(compare=False)
     tables: tuple[str, ...] = tuple(TABLES)
     #: Time this in place of the job: "plots/KIND", "rows/FORMAT" or "report".
     fetch: str | None = None
 
-    def spec_for(self, table: Table, rows: int) -> dict[str, Any]:
-        takes_k = ALGORITHMS[self.spec["algorithm"]["name"]].clusters_by != "own"
-        return self.spec | ({"k": table.k(rows)} if table.k and takes_k else {})
+    def spec_for(self, table: str, rows: int) -> dict[str, Any]:
+        k = ALL_TABLES[table].k
+        return self.spec | ({"k": k(rows)} if k and self.takes_k else {})
+
+    @property
+    def takes_k(self) -> bool:
+        return ALGORITHMS[self.spec["algorithm"]["name"]].clusters_by != "own"
 
 
 def _of(name: str, **parameters: Any) -> dict[str, Any]:
@@ -98,13 +114,18 @@ def works() -> Iterator[Work]:
     for metric in ("manhattan", "chebyshev", "cosine", "correlation", *suited):
         yield Work(f"metric {metric}", _of("hdbscan") | {"metric": metric}, suited.get(metric, numeric))
 
-    varied = ("heavy-tailed", "1,000 clusters", "384 columns", "mixed")
-    cheap = _of("kmeans", restarts=1) | {"k": 8}
+    # What follows depends less on the table, so each work takes the hardest tables and some of the others in turn.
+    hard, cheap = ("1,000 clusters", "384 columns", "mixed"), _of("kmeans", restarts=1) | {"k": 8}
+    hard_in_turn, others = cycle(hard), cycle(name for name in TABLES if name not in hard)
     for index in (*INTERNAL, *EXTERNAL):
-        yield Work(f"index {index}", cheap | {"indices": [index], "truth": "label"}, varied)
+        yield Work(f"index {index}", cheap | {"indices": [index], "truth": "label"}, (*hard, next(others)))
+    drawn_from = dict.fromkeys(("dendrogram", "index_by_k"), _of("birch"))
+    drawn_from |= dict.fromkeys(("reachability", "k_distance"), _of("optics"))
     for kind in KINDS:
-        spec = _of("optics") if kind in ("reachability", "k_distance") else _of("agnes")
-        yield Work(f"plot {kind}", spec, varied, f"plots/{kind}")
-    yield Work("report", _of("agnes"), varied, "report")
-    for format in ("csv", "json", "parquet", "xlsx"):
-        yield Work(f"export {format}", _of("agnes"), varied, f"rows/{format}")
+        # Scores by k need `k: auto`, which the table of 1,000 clusters does not get.
+        on = ("mixed" if kind == "index_by_k" else next(hard_in_turn), next(others))
+        yield Work(f"plot {kind}", drawn_from.get(kind, cheap), on, f"plots/{kind}")
+    yield Work("report", _of("birch"), hard, "report")
+    for format in ("csv", "json", "parquet"):
+        yield Work(f"export {format}", cheap, (*hard, next(others)), f"rows/{format}")
+    yield Work("export xlsx", cheap, ("mixed",), "rows/xlsx")

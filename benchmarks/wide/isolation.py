@@ -1,0 +1,45 @@
+"""Calls in a warm process of their own, which is replaced when one dies or does not end."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import dendrum
+from dendrum.warmup import warm_up
+from tests.support.stacks import PENGUINS
+
+#: For a run that has a forecast, and for a peer that compiles.
+PATIENCE_SECONDS = 60
+
+
+def _warm_process() -> None:
+    warm_up()
+    dendrum.cluster(PENGUINS).plot("tsne").to_png()
+
+
+class Isolated:
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+
+    def __call__(self, function: Callable[..., Any], *arguments: Any, seconds: float = PATIENCE_SECONDS) -> Any:
+        try:
+            if self._pool is None:
+                # In a group of its own, so that an R that it started ends with it.
+                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.setsid)
+                self._group = self._pool.submit(os.getpid).result()
+                self._pool.submit(_warm_process).result()
+            return self._pool.submit(function, *arguments).result(seconds)
+        except (TimeoutError, BrokenExecutor):
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._pool:
+            with suppress(ProcessLookupError):
+                os.killpg(self._group, signal.SIGKILL)
+            self._pool.shutdown()
+            self._pool = None

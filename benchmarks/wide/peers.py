@@ -1,0 +1,174 @@
+"""Each work beside another library's, on the same encoded rows and with the parameters that our job settled on.
+
+Only the step that both take is timed: an algorithm's phase `cluster`, an index's `evaluate`, a projection or an export.
+"""
+
+import io
+import time
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+import dendrum
+from benchmarks import peers
+from benchmarks.harness import measure_once
+from benchmarks.linkage_cases import SPANNING_TREE, faster_function, heights_by_peer
+from benchmarks.r import in_r
+from benchmarks.wide.interfaces import clustered, exported_rows, through_library
+from benchmarks.wide.works import Work, source_of
+from dendrum.arrays import Floats
+from dendrum.pipeline import Clustering, plan
+from dendrum.tables.features import prepare
+
+
+class Given(NamedTuple):
+    """What a peer starts from."""
+
+    points: Floats
+    k: int
+    #: Of our algorithm.
+    parameters: dict[str, Any]
+    labels: np.ndarray
+    truth: np.ndarray
+    exported: pl.DataFrame | None
+
+
+class Peer(NamedTuple):
+    name: str
+    #: At which it takes about a second. A table of 384 columns gets a fifth as many.
+    rows: int
+    call: Callable[[Given], Any]
+
+
+def _linkage(linkage: str, rows: int) -> Peer:
+    def call(given: Given) -> Floats:
+        function = SPANNING_TREE if linkage == "single" else faster_function(linkage, given.points.shape[1])
+        return heights_by_peer(function, linkage, given.points)
+
+    return Peer(SPANNING_TREE if linkage == "single" else "fastcluster", rows, call)
+
+
+def _in_r(package: str, rows: int, call: str) -> Peer:
+    return Peer(f"R {package}", rows, lambda g: in_r(package, call.format(k=g.k, **g.parameters), g.points))
+
+
+def _index_in_r(call: str) -> Peer:
+    setup = "y <- x[, ncol(x)] + 1; x <- x[, -ncol(x)]"
+    return Peer("R clValid", 2000, lambda g: in_r("clValid", call, np.column_stack([g.points, g.labels]), setup))
+
+
+def _index_by_scikit_learn(name: str, rows: int, first: str = "points") -> Peer:
+    def call(given: Given) -> float:
+        from sklearn import metrics
+
+        return getattr(metrics, f"{name}_score")(getattr(given, first), given.labels)
+
+    return Peer("scikit-learn", rows, call)
+
+
+def _hdbscan_under(metric: str) -> Peer:
+    def call(given: Given) -> Any:
+        points = {"haversine": np.radians, "jaccard": np.bool_}.get(metric, np.asarray)(given.points)
+        size, points_needed = given.parameters["min_cluster_size"], given.parameters["min_points"]
+        return peers.hdbscan_by_scikit_learn(points, size, min_samples=points_needed, metric=metric)
+
+    return Peer("scikit-learn", 3000, call)
+
+
+def _dbscan(given: Given) -> Any:
+    function = peers.dbscan_in_cpp if given.points.shape[1] <= 8 else peers.dbscan_by_scikit_learn
+    return function(given.points, given.parameters["eps"], given.parameters["min_points"])
+
+
+def _tsne(given: Given) -> Any:
+    from openTSNE import TSNE
+
+    return TSNE(n_jobs=-1).fit(given.points)
+
+
+def _writer(method: str, rows: int) -> Peer:
+    return Peer(f"polars {method}", rows, lambda given: getattr(given.exported, method)(io.BytesIO()))
+
+
+PEERS = {
+    "algorithm agnes": _linkage("ward", 10_000),
+    "linkage single": _linkage("single", 30_000),
+    **{f"linkage {name}": _linkage(name, 6000) for name in ("complete", "average", "weighted")},
+    **{f"linkage {name}": _linkage(name, 10_000) for name in ("centroid", "median")},
+    "algorithm diana": _in_r("cluster", 600, "diana(x)$height"),
+    "algorithm birch": Peer("betula-cluster", 100_000, lambda g: peers.birch_by_betula(g.points, g.k)),
+    "algorithm cure": Peer("pyclustering", 1500, lambda g: peers.cure_by_pyclustering(g.points, g.k)),
+    "algorithm chameleon": Peer("chameleon-cluster", 2000, lambda g: peers.chameleon_cluster(g.points, g.k)),
+    "algorithm rock": _in_r("cba", 1000, "rockCluster(x == 1, n = {k}, theta = {theta})$cl"),
+    "algorithm jarvis_patrick": _in_r("dbscan", 10_000, "jpclust(x, {neighbors}, {min_shared})$cluster"),
+    "algorithm snn": _in_r("dbscan", 10_000, "sNNclust(x, {neighbors}, {min_shared}, {min_points})$cluster"),
+    "algorithm dbscan": Peer("dbscan (C++), or scikit-learn past 8 columns", 30_000, _dbscan),
+    "algorithm optics": _in_r("dbscan", 4000, "optics(x, minPts = {min_points})$coredist"),
+    "algorithm hdbscan": Peer(
+        "fast_hdbscan",
+        10_000,
+        lambda g: peers.fast_hdbscan(g.points, g.parameters["min_cluster_size"], g.parameters["min_points"]),
+    ),
+    "algorithm kmeans": Peer("scikit-learn", 10_000, lambda g: peers.kmeans_by_scikit_learn(g.points, g.k)),
+    "algorithm pam": Peer("kmedoids", 4000, lambda g: peers.pam_by_kmedoids(g.points, g.k)),
+    "algorithm clara": _in_r("cluster", 2000, "clara(x, {k}, samples = {samples}, sampsize = {sample_size})$objective"),
+    **{
+        f"metric {metric}": _hdbscan_under(metric)
+        for metric in ("manhattan", "chebyshev", "cosine", "correlation", "haversine", "hamming", "jaccard")
+    },
+    "index silhouette": _index_by_scikit_learn("silhouette", 10_000),
+    "index dunn": _index_in_r("dunn(dist(x), y)"),
+    "index connectivity": _index_in_r("connectivity(dist(x), y)"),
+    **{f"index {name}": _index_by_scikit_learn(name, 100_000) for name in ("calinski_harabasz", "davies_bouldin")},
+    **{f"index {name}": _index_by_scikit_learn(name, 100_000, "truth") for name in ("rand", "adjusted_rand")},
+    "index adjusted_mutual_information": _index_by_scikit_learn("adjusted_mutual_info", 100_000, "truth"),
+    "plot tsne": Peer("openTSNE", 1000, _tsne),
+    **{f"export {format}": _writer(f"write_{format}", 100_000) for format in ("csv", "json", "parquet")},
+    "export xlsx": _writer("write_excel", 10_000),
+}
+
+
+@lru_cache(1)
+def _settled(table: str, rows: int, work: Work) -> Clustering:
+    if work.fetch:
+        return clustered(table, rows, work)
+    # No peer chooses k, or takes mixed columns as they are.
+    usual = {"k": 20} if work.takes_k else {}
+    usual |= {"metric": "jaccard" if work.name == "algorithm rock" else "euclidean", "indices": []}
+    return dendrum.cluster(source_of(table, rows), **usual | work.spec_for(table, rows))
+
+
+def our_seconds(table: str, rows: int, work: Work) -> float:
+    result = _settled(table, rows, work)
+    if work.name == "plot tsne":
+        start = time.perf_counter()
+        result.project("tsne")
+        return time.perf_counter() - start
+    if work.fetch:
+        return through_library(table, rows, work).seconds
+    timings = dendrum.cluster(result.source, **result.spec).timings
+    return timings["evaluate" if work.name.startswith("index") else "cluster"]
+
+
+def peer_seconds(table: str, rows: int, work: Work) -> float:
+    result = _settled(table, rows, work)
+    prepared = prepare(result.source, plan(result.source.summary, result.spec).problem.features)
+    given = Given(
+        prepared.values_at(np.arange(len(prepared.rows))),
+        result.k,
+        result.spec["algorithm"],
+        result.labels[prepared.rows],
+        result.source.load(["label"])["label"].to_numpy()[prepared.rows],
+        pl.concat(exported_rows(result)) if work.name.startswith("export") else None,
+    )
+    return measure_once(PEERS[work.name].call, given).seconds
+
+
+@cache
+def warm(work: Work) -> None:
+    """Import the peer, and let it compile. R starts afresh each time, and its start is not timed."""
+    if not PEERS[work.name].name.startswith("R "):
+        peer_seconds(work.tables[0], 200, work)

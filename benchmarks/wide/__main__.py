@@ -23,7 +23,7 @@ import dendrum
 from benchmarks.harness import PeerAbsentError
 from benchmarks.suites.jobs import until_idle
 from benchmarks.wide import peers
-from benchmarks.wide.interfaces import Served, Timing, forecast, through_command, through_library
+from benchmarks.wide.interfaces import Served, Timing, forecast, through_command, through_library, warm_library
 from benchmarks.wide.isolation import PATIENCE_SECONDS, Isolated
 from benchmarks.wide.summary import FIRST_JOB, FIRST_PLOT, Run, summary
 from benchmarks.wide.works import ALL_TABLES, Work, works
@@ -53,7 +53,7 @@ def _by_table(chosen: list[Work]) -> Iterator[tuple[str, Work]]:
 
 
 def _library(chosen: list[Work], longest: float) -> Iterator[Run]:
-    with closing(Isolated()) as isolated:
+    with closing(Isolated(warm_library)) as isolated:
         run = partial(isolated, through_library)
         for table, work in _by_table(chosen):
             for rows in ALL_TABLES[table].sizes:
@@ -91,6 +91,7 @@ def _in_turn(part: str, run: Runner, work: Work, size: int, turn: int, longest: 
 
 
 def _http(chosen: list[Work], longest: float) -> Iterator[Run]:
+    fill_cache()
     with tempfile.TemporaryDirectory() as folder, Embedded(Path(folder)) as stack:
         run = Served(stack)
         for name, fetch in ((FIRST_JOB, None), (FIRST_PLOT, "plots/scatter")):
@@ -102,6 +103,7 @@ def _http(chosen: list[Work], longest: float) -> Iterator[Run]:
 
 
 def _cli(chosen: list[Work], longest: float) -> Iterator[Run]:
+    fill_cache()
     with tempfile.TemporaryDirectory() as folder:
         # The command has plots only in its report.
         for turn, work in enumerate(work for work in chosen if not work.name.startswith("plot")):
@@ -128,7 +130,6 @@ def main() -> int:
 
     # So that the processes that it started end too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    fill_cache()
     runs = []
     for part in arguments.parts or _PARTS:
         start = time.perf_counter()

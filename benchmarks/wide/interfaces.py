@@ -16,7 +16,8 @@ from benchmarks.wide.works import ALL_TABLES, Work, source_of
 from dendrum.pipeline import Clustering, plan
 from dendrum.plots.gallery import KINDS
 from dendrum.tables import export
-from tests.support.stacks import DENDRUM, Stack, clean_environment
+from dendrum.warmup import warm_up
+from tests.support.stacks import DENDRUM, PENGUINS, Stack, clean_environment
 
 
 class Timing(NamedTuple):
@@ -54,6 +55,11 @@ def clustered(table: str, rows: int, work: Work) -> Clustering:
 
 def exported_rows(result: Clustering) -> Iterator[pl.DataFrame]:
     return export.labelled_rows(result.source, result.labels, result.names_by_number, result.silhouettes)
+
+
+def warm_library() -> None:
+    warm_up()
+    dendrum.cluster(PENGUINS).plot("tsne").to_png()
 
 
 def through_library(table: str, rows: int, work: Work) -> Timing:

@@ -1,4 +1,4 @@
-"""Calls in a warm process of their own, which is replaced when one dies or does not end."""
+"""Calls in a process of their own, which is replaced when one dies or does not end."""
 
 import multiprocessing
 import os
@@ -8,21 +8,14 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-import dendrum
-from dendrum.warmup import warm_up
-from tests.support.stacks import PENGUINS
-
 #: For a run that has a forecast, and for a peer that compiles.
 PATIENCE_SECONDS = 60
 
 
-def _warm_process() -> None:
-    warm_up()
-    dendrum.cluster(PENGUINS).plot("tsne").to_png()
-
-
 class Isolated:
-    def __init__(self) -> None:
+    def __init__(self, prepare: Callable[[], object] = os.getpid) -> None:
+        """Each new process first calls `prepare`."""
+        self._prepare = prepare
         self._pool: ProcessPoolExecutor | None = None
 
     def __call__(self, function: Callable[..., Any], *arguments: Any, seconds: float = PATIENCE_SECONDS) -> Any:
@@ -31,7 +24,7 @@ class Isolated:
                 # In a group of its own, so that an R that it started ends with it.
                 self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.setsid)
                 self._group = self._pool.submit(os.getpid).result()
-                self._pool.submit(_warm_process).result()
+                self._pool.submit(self._prepare).result()
             return self._pool.submit(function, *arguments).result(seconds)
         except (TimeoutError, BrokenExecutor):
             self.close()

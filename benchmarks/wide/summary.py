@@ -60,10 +60,9 @@ def _worst(figures: Iterable[tuple[float, str]], form: str = "{:.1f}x") -> str:
 def _gaps(runs: list[Run]) -> Iterator[tuple[str, str]]:
     if runs:
         ratios = [run.timing.peer_seconds / run.timing.seconds for run in runs]
-        counts = (
-            f"{sum(ratio >= 2 for ratio in ratios)} at 2x or more, and {sum(ratio < 1 for ratio in ratios)} under 1x"
-        )
-        yield "The peer's time over ours", f"{median(ratios):.1f}x at the median of {len(runs)} pairs: {counts}"
+        twice, under = sum(ratio >= 2 for ratio in ratios), sum(ratio < 1 for ratio in ratios)
+        said = f"{median(ratios):.1f}x at the median of {len(runs)} pairs: {twice} at 2x or more, {under} under 1x"
+        yield "The peer's time over ours", said
         slower = [
             (1 / ratio, f"{run.name} ({as_time(run.timing.seconds)})")
             for ratio, run in zip(ratios, runs, strict=True)

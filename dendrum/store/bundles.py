@@ -60,7 +60,7 @@ class Draft:
         self.length += 1
         self._bytes += len(data)
         if sum(len(chunk["data"]) for chunk in self._waiting) >= CHUNK_BYTES:
-            with self._database.writing() as connection:
+            with self._database.writing(durable=False) as connection:
                 if self._attempt is not None:
                     guard(connection, self._attempt)
                 self._write(connection, state="draft")

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -81,12 +81,15 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self, *, slow: bool = False) -> Iterator[Connection]:
+    def writing(self, *, slow: bool = False, durable: bool = True) -> Iterator[Connection]:
         """A transaction. Keep it short: in SQLite it holds up every other writer, heartbeats included.
 
-        PostgreSQL takes a client that pauses in one for frozen, unless it is `slow`.
+        PostgreSQL takes a client that pauses in one for frozen, unless it is `slow`. One that is not `durable` may be
+        lost in a power cut, until a durable one has followed it.
         """
-        with self._turn_to_write(), self.reading() as connection:
+        with self._turn_to_write(), self.reading() as connection, ExitStack() as options:
+            if self.is_sqlite and not durable:
+                options.enter_context(sqlite.syncing_later(connection.connection.driver_connection))
             # The drivers are left in autocommit, which spares each read a BEGIN and a ROLLBACK.
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             try:

@@ -18,6 +18,9 @@ from dendrum.store.errors import UnavailableError
 _PATIENCE_SECONDS = 5.0
 #: Tables and results leave this much of the disk free, since a heartbeat or a delete needs room too.
 RESERVE_BYTES = 64 * 2**20
+_USUAL = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1000"
+#: Pages have 16 kB. What a checkpoint then adds to the file still fits the reserve.
+_UNHURRIED = "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 3000"
 _BUSY = "The database is busy with a write that does not end. Try again shortly."
 
 
@@ -27,12 +30,22 @@ def engine(address: URL, options: dict[str, Any]) -> Engine:
     @event.listens_for(made, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = FULL")
+        connection.executescript(_USUAL)
         # Some builds overwrite each freed page, which is wasted on pages that are then cut off the file.
         connection.execute("PRAGMA secure_delete = FAST")
         connection.execute(f"PRAGMA journal_size_limit = {64 << 20}")
 
     return made
+
+
+@contextmanager
+def syncing_later(driver: Any) -> Iterator[None]:
+    """Leave the sync and the checkpoint to the next usual commit, whose readers do not wait for that checkpoint."""
+    driver.executescript(_UNHURRIED)
+    try:
+        yield
+    finally:
+        driver.executescript(_USUAL)
 
 
 def is_full(error: BaseException | None) -> bool:

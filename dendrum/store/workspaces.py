@@ -75,10 +75,10 @@ class WorkspaceDatabase(Database):
         self._confined: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
         event.listen(self._engine, "before_execute", self._before_execute, retval=True)
 
-    def writing(self, *, slow: bool = False) -> AbstractContextManager[Connection]:  # type: ignore[override]
+    def writing(self, **options: bool) -> AbstractContextManager[Connection]:  # type: ignore[override]
         if self._read_only:
             raise ReadOnlyError
-        return super().writing(slow=slow)
+        return super().writing(**options)
 
     def _before_execute(self, _: Connection, statement: Any, many: Any, one: Any, __: Any) -> tuple[Any, Any, Any]:
         if isinstance(statement, Select | Update | Delete):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, exists, func, select, union_all, update
 
 from dendrum.store.columns import Now
 from dendrum.store.database import Database
@@ -51,6 +51,7 @@ class Candidate(NamedTuple):
     lane: Lane
     memory_bytes: int
     has_run: bool
+    is_child: bool
 
     @property
     def queue(self) -> tuple[str, str]:
@@ -62,11 +63,15 @@ class Ledger:
         self._database = database
 
     def queue_heads(self, most_bytes: int) -> list[Candidate]:
-        """For each workspace and lane, the oldest queued job that needs no more memory than that."""
-        fits = and_(jobs.c.state == "queued", jobs.c.memory_bytes <= most_bytes)
-        oldest = select(func.min(jobs.c.serial)).where(fits).group_by(jobs.c.workspace, jobs.c.lane)
-        query = select(jobs.c.id, jobs.c.serial, jobs.c.workspace, jobs.c.lane, jobs.c.memory_bytes, jobs.c.fence > 0)
-        return [Candidate._make(row) for row in self._database.rows(query.where(jobs.c.serial.in_(oldest)))]
+        """Of the queued jobs that need no more memory than that, the oldest of each queue and of each parent."""
+        parent, one = jobs.alias("parent"), jobs.alias("one")
+        oldest = select(func.min(one.c.serial)).where(one.c.state == "queued", one.c.memory_bytes <= most_bytes)
+        of_queues = oldest.group_by(one.c.workspace, one.c.lane)
+        of_parent = oldest.where(one.c.parent_id == parent.c.id).scalar_subquery()
+        heads = union_all(of_queues, select(of_parent).where(parent.c.state == "waiting"))
+        facts = (*jobs.c["id", "serial", "workspace", "lane", "memory_bytes"], jobs.c.fence > 0)
+        query = select(*facts, jobs.c.parent_id.is_not(None)).where(jobs.c.serial.in_(heads))
+        return [Candidate._make(row) for row in self._database.rows(query)]
 
     def silent_long_jobs(self, most_bytes: int) -> int:
         """How many will be queued again, unless their workers speak up before their leases end."""

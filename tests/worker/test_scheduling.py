@@ -80,6 +80,15 @@ def test_workspaces_take_turns_and_a_job_that_lost_its_worker_goes_first(queue):
     assert [queue.start() for _ in range(4)] == ["a1", "b1", "a2", "a3"]
 
 
+def test_children_keep_their_parent_s_place_and_take_turns_with_other_workspaces(queue):
+    for name, workspace in (("parent", "a"), ("later", "a"), ("b0", "b"), ("b1", "b")):
+        queue.add(name, "long", workspace=workspace)
+    assert queue.start() == "parent"
+    children = [new_job(queue.datasets["a"], name=f"child {number}", lane="long") for number in range(2)]
+    queue.store.ledger.wait_for(queue.claims["parent"].attempt, children)
+    assert [queue.start() for _ in range(5)] == ["b0", "child 0", "b1", "child 1", "later"]
+
+
 def test_a_slot_is_kept_for_the_job_of_a_silent_worker(queue, monkeypatch):
     for name in ("first", "second"):
         queue.add(name, "long")

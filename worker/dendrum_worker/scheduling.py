@@ -66,5 +66,12 @@ class Scheduler:
         return next((head for head in self._in_turn(self._ledger.queue_heads(free)) if head.lane == "short"), None)
 
     def _in_turn(self, heads: list[Candidate]) -> list[Candidate]:
-        """A job that has run before has had its wait. Then comes the queue that was served longest ago."""
-        return sorted(heads, key=lambda head: (not head.has_run, self._last_turn.get(head.queue, 0), head.serial))
+        """A job that has run before has had its wait. Then comes the queue that was served longest ago.
+
+        Within a queue, a child has its parent's place, ahead of the jobs that came later.
+        """
+
+        def place(head: Candidate) -> tuple[int, ...]:
+            return not head.has_run, self._last_turn.get(head.queue, 0), not head.is_child, head.serial
+
+        return sorted(heads, key=place)

@@ -2371,6 +2371,11 @@ components:
           type: object
           description: The category that each other spelling was read as. null is missing.
           additionalProperties: {}
+        missing_codes:
+          type: array
+          description: The numbers that were read as missing, such as -999.
+          items:
+            type: number
       required:
       - missing
       - name

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -59,6 +60,8 @@ class Clusterer(ClusterMixin, BaseEstimator):
         named = {"name": algorithm} if isinstance(algorithm, str) else algorithm
         spec["algorithm"] = {**named, **(spec.pop("parameters") or {})}
         spec["transform"] = spec.pop("column_transform")
+        if self.scale == "auto" and _are_components(X):
+            spec["scale"] = "none"
         self.clustering_ = dendrum.cluster(X, **spec)
         validate_data(self, X, skip_check_array=True)
         self.labels_ = self.clustering_.labels
@@ -76,3 +79,22 @@ class Clusterer(ClusterMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
+
+
+def _are_components(X: Any) -> bool:
+    """Whether the columns come from a step such as PCA: at right angles, and the longest first.
+
+    Scaled again, the last component, which is mostly noise, would count as much as the first.
+    """
+    if not hasattr(X, "__array__") or len(getattr(X, "shape", ())) != 2:
+        return False
+    values = np.asarray(X)
+    if values.dtype.kind != "f" or not 1 < values.shape[1] < len(values) or not (values[:, 1] < 0).any():
+        return False
+    # The first few show it. TruncatedSVD does not centre, so the angles are taken about zero.
+    leading = values[:, :5].astype(np.float64)
+    with np.errstate(all="ignore"):
+        lengths = np.linalg.norm(leading, axis=0)
+        cosines = leading.T @ leading / np.outer(lengths, lengths) - np.eye(len(lengths))
+    # Unrelated columns have cosines of about 1 over the root of the rows.
+    return bool(np.abs(cosines).max() < 1e-3 / np.sqrt(len(values)) + 1e-6 and (np.diff(lengths) < 0).all())

@@ -16,6 +16,7 @@ from marshmallow import Schema
 from numpy.typing import NDArray
 
 from dendrum.arrays import Floats, Ints, Labels
+from dendrum.tables.summary import KINDS, TableSummary
 from dendrum.trees import Tree
 
 if TYPE_CHECKING:
@@ -23,11 +24,9 @@ if TYPE_CHECKING:
     from dendrum.geometry.space import Space
     from dendrum.tables.features import Features, Prepared, Transform
     from dendrum.tables.source import Source
-    from dendrum.tables.summary import TableSummary
 
 Parameters: TypeAlias = dict[str, Any]
 
-DATA_KINDS = ("table", "distances", "similarities", "baskets")
 METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "correlation", "haversine", "hamming", "jaccard", "gower")
 #: Those under which the rows are points of a Euclidean space, or of a sphere in one, and so have means.
 METRICS_WITH_MEANS = ("euclidean", "cosine", "correlation", "haversine")
@@ -109,7 +108,7 @@ class Algorithm:
     parameters: type[Schema]
     #: How the number of clusters is set: by `k` or `height` on its "tree", by "k" alone, or on its "own".
     clusters_by: Literal["tree", "k", "own"]
-    data: tuple[str, ...] = DATA_KINDS
+    data: tuple[str, ...] = KINDS
     metrics: tuple[str, ...] = METRICS
     #: The parameters that are distances after scaling, and so mean nothing until the scale is known.
     distance_parameters: tuple[str, ...] = ()

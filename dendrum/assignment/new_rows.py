@@ -80,7 +80,8 @@ class NewRows:
     def _from_values(self, values: list[Any], column: Column) -> pl.Series:
         """Values that are already what the column holds skip the reading, which takes ten times as long as a search."""
         kinds = set(map(type, values))
-        if column.type == "numeric" and kinds <= {int, float} and all(abs(value) <= _LARGEST for value in values):
+        is_plain = column.type == "numeric" and not column.missing_codes
+        if is_plain and kinds <= {int, float} and all(abs(value) <= _LARGEST for value in values):
             return pl.Series(column.name, np.array(values, np.float64))
         if (
             column.type == "categorical"
@@ -110,7 +111,10 @@ class NewRows:
             column = replace(column, holds="floats" if stored.dtype.is_float() else "text")
         typed = cells.typed(stored, column)
         if gaps := typed.null_count():
-            words = cells.as_text(stored.filter(typed.is_null())).drop_nulls().unique().sort().head(100)
+            unread = stored.filter(typed.is_null())
+            if column.missing_codes:
+                unread = unread.filter(~cells.as_numbers(unread).is_in(column.missing_codes).fill_null(False))
+            words = cells.as_text(unread).drop_nulls().unique().sort().head(100)
             if strange := {word for word in words if fold(word) not in _BLANKS}:
                 note(self._notes.unreadable, column.name, strange)
                 wanted = f"a list of {column.width} numbers" if column.type == "vector" else column.stated_type

@@ -142,7 +142,8 @@ def typed(stored: pl.Series, column: Column) -> pl.Series:
         places = {fold(level): float(place) for place, level in enumerate(column.levels)}
         return _looked_up(_as_categories(stored, column), places, pl.Float64)
     if column.type in NUMBER_TYPES:
-        return _finite(as_numbers(stored))
+        numbers = _finite(as_numbers(stored))
+        return numbers.set(numbers.is_in(column.missing_codes), None) if column.missing_codes else numbers
     if column.type in FLAG_TYPES:
         return as_flags(stored)
     if column.type == "date":

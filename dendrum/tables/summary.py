@@ -57,6 +57,10 @@ class Column:
     dates: str | None = None
     #: The category that each other spelling stands for. None for a spelling of "missing".
     aliases: dict[str, str | None] | None = field(default=None, hash=False)
+    #: The numbers that stand for "missing", such as -999. The statistics leave them out.
+    missing_codes: list[float] | None = field(default=None, hash=False)
+    #: The numeric columns that share over half their variance with this one, each with that share.
+    correlated: dict[str, float] | None = field(default=None, hash=False)
     #: Stored chunks before this row lack the column: a JSON record may bring a new key at any time.
     first_row: int = 0
     #: How many empty columns before this one were stored, but are no part of the table.
@@ -66,6 +70,11 @@ class Column:
     def stated_type(self) -> str:
         """What `as_type` takes to give this type again."""
         return "<".join(self.levels) if self.type == "ordinal" and self.levels else self.type
+
+    @property
+    def is_qualitative(self) -> bool:
+        """Categories, or a flag however it is written."""
+        return self.type in ("categorical", *FLAG_TYPES) or self.distinct == 2
 
     def as_type(self, type: str, pointer: str | None = None) -> Self:
         """The column understood as another type, if its values allow that."""

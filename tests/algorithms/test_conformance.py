@@ -12,13 +12,14 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import dendrum
-from dendrum.algorithms.algorithm import DATA_KINDS, METRICS
+from dendrum.algorithms.algorithm import METRICS
 from dendrum.algorithms.catalogue import ALGORITHMS
 from dendrum.arrays import NOISE, SKIPPED
 from dendrum.pipeline import recut
 from dendrum.pipeline.planning import plan
 from dendrum.runtime import progress
 from dendrum.tables.source import as_source
+from dendrum.tables.summary import KINDS
 from dendrum.trees.newick import newick
 from dendrum_cli.options import flag, request_of
 from dendrum_cli.work import cluster as cluster_command
@@ -109,7 +110,7 @@ class TestEveryAlgorithm:
         else:
             check_refusal(name, table_for(metric), lambda other: metric in other.metrics, metric=metric)
 
-    @pytest.mark.parametrize("kind", [kind for kind in DATA_KINDS if kind != "table"])
+    @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "table"])
     def test_takes_the_data_it_declares_and_names_others_for_the_rest(self, name, kind):
         if kind in ALGORITHMS[name].data:
             check_groups(run(name, source_of(kind)))

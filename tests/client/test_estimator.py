@@ -6,6 +6,7 @@ from scipy.cluster import hierarchy
 from sklearn.base import clone, is_clusterer
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV
@@ -36,6 +37,19 @@ def test_a_pipeline_agrees_with_scikit_learns_own():
     assert pickle.loads(pickle.dumps(ours)).predict(X).tolist() == ours[-1].labels_.tolist()
     with pytest.raises(ValueError, match="features"):
         ours[-1].predict(X[:, :1])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("step", [PCA(4), TruncatedSVD(4), PCA(4).set_output(transform="pandas")])
+def test_components_are_not_scaled_again(step, dtype):
+    points = make_blobs(200, 12, centers=2, random_state=0)[0].astype(dtype)
+    model = make_pipeline(step, Clusterer(k=5)).fit(points)
+    assert adjusted_rand_score(model[-1].labels_, AgglomerativeClustering(5).fit_predict(step.transform(points))) == 1
+
+
+def test_other_centred_columns_are_scaled():
+    points = np.random.default_rng(0).normal(size=(500, 2)) * [100, 1]
+    assert Clusterer(k=2).fit(points - points.mean(axis=0)).clustering_.spec["scale"] == "standard"
 
 
 def test_a_grid_search_finds_k():

@@ -25,6 +25,18 @@ def skewed(usual):
     return np.random.default_rng(0).lognormal(np.log(usual), 1, ROWS).astype(int).tolist()
 
 
+def bell(usual):
+    return np.random.default_rng(0).normal(usual, usual / 8, ROWS).astype(int).tolist()
+
+
+def small_counts():
+    return np.random.default_rng(0).negative_binomial(3, 0.5, ROWS).tolist()
+
+
+def issued():
+    return np.random.default_rng(0).choice(200, ROWS, replace=False).tolist()
+
+
 @pytest.mark.parametrize(
     ("name", "cells", "expected"),
     [
@@ -33,6 +45,16 @@ def skewed(usual):
         *((name, between(1, 90), "numeric") for name in ("Count of Order ID", "n_user_id", "id_length", "lines_code")),
         *((name, range(1, 61), "numeric") for name in ("week", "age_years", "dose_mg")),
         *((name, range(1750, 2020), "numeric") for name in ("fiscal_year", "price", "wavelength_nm")),
+        *((name, between(10, 9000), "numeric") for name in ("TaxCode", "code", "test_code", "income_zip", "sales_sku")),
+        *((name, bell(500), "numeric") for name in ("TaxCode", "linesCode", "order_num", "mach_number", "triglycerid")),
+        *((name, bell(5000), "numeric") for name in ("TaxCode", "SourceCode", "customer_num", "reynolds_no")),
+        *((name, small_counts(), "numeric") for name in ("TaxCode", "dead_code", "case_number", "docno", "numbids")),
+        *((name, between(1, 900), "numeric") for name in ("amount_paid", "uric_acid", "Liquid", "bid", "covid", "NO")),
+        *((name, between(1, 900), "identifier") for name in ("townid", "schoolid", "idcase", "GEOID", "PID", "obsno")),
+        *((name, issued(), "identifier") for name in ("TaxCode", "ticket_code", "house_number", "villnum", "Subj")),
+        *((name, [1, 2, 3, 4] * 15, "categorical") for name in ("TaxCode", "statecode", "partyid", "race_code")),
+        ("has_id", [0, 1] * 30, "numeric"),
+        ("Month", [f"{2000 + at // 3} {['Jan', 'Apr', 'Aug'][at % 3]}" for at in range(ROWS)], "date"),
         ("population", sorted(skewed(10**6)), "numeric"),
         ("customer_num", between(1, 9000), "identifier"),
         ("customer_no", [*range(1, 21)] * 3, "identifier"),

@@ -270,3 +270,21 @@ def test_each_json_of_pandas_gives_the_same_table(orient):
     columns = {"size": [1.5, None, 3.25], "kind": ["a", "b", "a"]}
     text = json.dumps(columns) if orient == "lists" else pd.DataFrame(columns, index=[4, 2, 9]).to_json(orient=orient)
     assert values_of(uploaded(text).batches()) == columns
+
+
+@pytest.mark.parametrize("block", [16, 1 << 20])
+@pytest.mark.parametrize("name", ["data", "values", "items", "rows"])
+def test_a_json_column_may_have_the_name_of_the_rows(block_size, block, name):
+    for table in ({name: [1.5, 2, 7], "b": ["p", "q", "r"]}, {"b": [4, 5, 9], name: [1, 2, 7]}, {name: [1, 2, 7]}):
+        with block_size(block):
+            assert values_of(uploaded(json.dumps(table)).originals()) == table
+
+
+def test_a_json_column_of_vectors_may_be_named_data():
+    table = {"data": [[1.5, 2], [3, 4], [5, 6]], "name": ["p", "q", "r"]}
+    assert values_of(uploaded(json.dumps(table)).originals()) == table
+
+
+def test_years_with_a_gap_are_a_header():
+    body = "1990,1991,1992,1994,1995\n" + "".join(f"{at},7,3,{at * at},5\n" for at in range(9))
+    assert uploaded(body).summary.names == ["1990", "1991", "1992", "1994", "1995"]

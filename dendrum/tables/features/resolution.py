@@ -1,5 +1,6 @@
 """Every "auto" of a spec's features, settled from the table's summary alone."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ from dendrum.tables.summary import ITEMS, MATRIX_KINDS, Column, TableSummary, li
 
 LATITUDES = ("lat", "latitude")
 LONGITUDES = ("lon", "lng", "long", "longitude")
+#: The axes that PCA and its kin write, whose unequal spreads are their point.
+_COMPONENT = re.compile(r"(?i)(pca?|(kernel|incremental)pca|(truncated)?svd|umap|t-?sne|mds|isomap|comp)[ ._]?\d+")
 
 
 def resolve_features(summary: TableSummary, spec: Mapping[str, Any], metrics: Collection[str] = ()) -> Features:
@@ -94,11 +97,27 @@ def _is_answer(column: Column) -> bool:
 
 
 def _default_weights(columns: list[Column], metric: str, spec: Mapping[str, Any]) -> dict[str, float]:
-    """Two categories make two 0/1 columns that say the same. Halved, they count as yes and no would."""
+    """What a table of numbers and categories says twice counts once."""
     # Two-Step weighs each column by its likelihood.
     if metric not in ("euclidean", "manhattan") or algorithm_field(spec, "name") == "two_step":
         return {}
-    return {column.name: 0.5 for column in columns if column.type == "categorical" and column.distinct == 2}
+    # Two categories make two 0/1 columns that say the same. Halved, they count as yes and no would.
+    halved = {column.name: 0.5 for column in columns if column.type == "categorical" and column.distinct == 2}
+    return halved | _weights_of_twins(columns) if any(column.is_qualitative for column in columns) else {}
+
+
+def _weights_of_twins(columns: list[Column]) -> dict[str, float]:
+    """Two numbers that follow each other and no third are one thing measured twice, such as length and mass.
+
+    Where more columns move together, it is usually the groups that move them, so those keep their weight.
+    """
+    numeric = {column.name: column.correlated or {} for column in columns if column.type == "numeric"}
+    partners = {name: [other for other in others if other in numeric] for name, others in numeric.items()}
+    return {
+        name: round(1 / (1 + numeric[name][others[0]]), 2)
+        for name, others in partners.items()
+        if len(others) == 1 and partners[others[0]] == [name]
+    }
 
 
 def _weights(spec: Mapping[str, Any], left_out: dict[str, str]) -> dict[str, float]:
@@ -145,7 +164,8 @@ def _are_coordinates(columns: list[Column], left_out: dict[str, str]) -> bool:
     names = [column.name for column in columns]
     names += [name for name, reason in left_out.items() if reason == CONSTANT and name.casefold() in ("x", "y")]
     is_numeric = all(column.type == "numeric" for column in columns)
-    return is_numeric and sorted(name.casefold() for name in names) in (["x", "y"], ["x", "y", "z"])
+    are_axes = sorted(name.casefold() for name in names) in (["x", "y"], ["x", "y", "z"])
+    return is_numeric and (are_axes or all(map(_COMPONENT.fullmatch, names)))
 
 
 def _check_metric(metric: str, columns: list[Column], weights: dict[str, float]) -> None:

@@ -6,22 +6,29 @@ from functools import lru_cache
 _THINGS = (
     "customer|cust|client|user|member|account|acct|order|invoice|product|item|patient|student|employee|sample|record"
     "|policy|claim|contract|loan|ticket|booking|transaction|receipt|card|tracking|serial|reference|ref|vendor|supplier"
+    "|subject|subj|person|pers|pupil|pat|emp|household|hh|provider|case|obs|doc|document|part|lot|batch|bib"
 )
 #: An id, or a count.
 NUMBER_OF_THING = re.compile(rf"^({_THINGS}) ?(no|nr|num|number)$")
+NUMBER_OF_ANYTHING = re.compile(r"(?:\b|...)(no|nr|num|number)$")
 #: Studies and shops often head a number with the bare word.
-PERSON = re.compile(r"^(subject|patient|participant|respondent|customer|user)$")
+PERSON = re.compile(r"^(subject|subj|patient|participant|respondent|customer|user)$")
 ID = re.compile(
-    rf"^(uid|uuid|guid|row ?(id|names?|num|number)|unnamed 0|index level \d+|({_THINGS}) ?(id|key|#))$"
+    rf"^(uid|uuid|guid|row ?(id|names?|num|number)|unnamed 0|index level \d+|({_THINGS}) ?(id|key|#)|id(no|nr|num))$"
     rf"|\bid$|^id |{NUMBER_OF_THING.pattern}"
+)
+#: `townid` and `idcase`, but not the words that end so.
+GLUED_ID = re.compile(
+    r"^(?!.*(aid|(?<!ge)oid|[lq]uid|acid|valid|solid|lipid|grid|brid|humid|rapid|covid|rigid|\b[bklm]id)$).*[a-z]id$"
+    rf"|^id({_THINGS})$"
 )
 #: These name an identifier only if no value repeats.
 SERIAL = re.compile(r"^(index|idx|key|row|no|nr|#|s ?no|serial|obs|case|subject|(seq|sequence) ?(no|nr|num|number)?)$")
 #: Of those, the ones that may be a measurement even then, as a price index is.
 SCORE = re.compile(r"^(index|key|obs|case)$")
-_CODES = r"zip ?(code|5)?|post(al)? ?code|postal|plz|sku|ean|upc|gtin|barcode|isbn|ssn"
+_CODES = r"zip ?(code|5)?|post(al)? ?code|postal|plz|sku|ean|upc|gtin|barcode|isbn|ssn|fips|naics"
 KNOWN_CODE = re.compile(
-    rf"\b({_CODES}|({_THINGS}|area|country|dial|region|state|county|city|branch|store|stock|status|error) code)$"
+    rf"\b({_CODES}|({_THINGS}|area|country|dial|region|state|county|city|branch|store|stock|status|error) ?code)$"
 )
 CODE = re.compile(rf"\b({_CODES}|code)$")
 #: Over small numbers, these head a count or a flag.
@@ -29,14 +36,18 @@ PHONE = re.compile(r"\b((tele|cell)?phone|tel|mobile|fax|msisdn) ?(no|nr|num|num
 
 #: A count or a size, whatever else the name has: `lines_code`, `Count of Order ID`, `visits_per_id`.
 AMOUNT = re.compile(
-    r"\b(count|cnt|nunique|lines|per)\b|^(n|nb|num|total|sum|avg|mean|max|min|distinct) |^(no|nr|number|#) of "
+    r"\b(count|cnt|nunique|lines|per|of code)\b|^(n|nb|num|total|sum|avg|mean|median|max|min|distinct|has) "
+    r"|^(no|nr|number|#) of "
     r"|^id .*\b(length|len|size|total|sum|age|mm|cm)$"
 )
 #: What is measured, and so is no row number even where it rises in steps of one.
 MEASURE = re.compile(
     r"\b(time|(year|month|week|day|hour|minute|second)s?|age|depth|height|length|width|weight|size|distance|speed"
-    r"|temp|temperature|wavelength|frequency|angle|dose|price|cost|amount|quantity|qty|population|score|percent)\b"
+    r"|temp|temperature|wavelength|frequency|angle|dose|price|cost|amount|quantity|qty|population|score|percent"
+    r"|income|sales|revenue|units|miles|km|bytes|rank)\b"
 )
+#: Where 99 and -99 are ordinary values.
+PRICE_OR_PLACE = re.compile(r"\b(price|cost|fee|fare|msrp|lon|lng|long|longitude)\b")
 AXIS = re.compile(r"^([a-z]|\d+)$")
 
 #: Sales to date are an amount.

@@ -8,6 +8,7 @@ import polars as pl
 
 from dendrum.tables.reading import headings
 from dendrum.tables.reading.tally import Tally
+from dendrum.tables.summary import MAX_CATEGORIES
 
 #: Fewer rows than this may count up, or be nearly all different, by chance.
 LEAST_EVIDENCE = 20
@@ -28,14 +29,22 @@ class WholeNumbers:
 
     @property
     def are_ids(self) -> bool:
+        numbers = self.tally.numbers
         if self._is_named(headings.AMOUNT):
             return False
-        if self._is_named(headings.NUMBER_OF_THING):
-            return not self._are_counts_of_things()
         # Of two values, `patient` is a flag.
-        if self._is_named(headings.PERSON) and self.tally.numbers.max > 2 and not self._are_counts_of_things():
+        if self._is_named(headings.NUMBER_OF_THING) or (self._is_named(headings.PERSON) and numbers.max > 2):
+            are_many = numbers.distinct is None or len(numbers.distinct) >= 100
+            # Over 1,000 values are hardly counts of orders, even if a few lie far out.
+            are_spread = numbers.distinct is None or (are_many and self._are_spread)
+            return self._look_issued or self._lie_evenly or are_spread or self._number_rows
+        if self._is_named(headings.ID) or self._number_rows:
             return True
-        return self._is_named(headings.ID) or self._number_rows()
+        if self._are_few or numbers.min < 0 or self._is_named(headings.MEASURE):
+            return False
+        if self._is_named(headings.GLUED_ID):
+            return self._look_issued or self._are_spread
+        return self._is_named(headings.NUMBER_OF_ANYTHING) and self._avoid_repeats
 
     @property
     def are_codes(self) -> bool:
@@ -44,41 +53,75 @@ class WholeNumbers:
         is_phone = least >= _LEAST_PHONE and (tally.has_plus_signs or self._is_named(headings.PHONE))
         is_long = least >= _LEAST_LONG_ID and (pl.Float64() not in tally.dtypes or tally.floats_lose_digits)
         is_long = is_long and bool(self.header) and not self._is_named(headings.TIME)
-        return tally.has_leading_zeros or is_phone or is_long or self._are_named_codes()
+        return tally.has_leading_zeros or is_phone or is_long or self._are_named_codes
 
     def _is_named(self, pattern: re.Pattern[str]) -> bool:
         return headings.suggests(self.header, pattern)
 
+    @property
     def _are_named_codes(self) -> bool:
-        if not self._is_named(headings.CODE) or self._is_named(headings.AMOUNT):
+        if self._is_named(headings.AMOUNT):
             return False
-        numbers = self.tally.numbers
-        are_few = numbers.distinct is not None and len(numbers.distinct) <= min(LEAST_EVIDENCE, numbers.count / 2)
-        return self._is_named(headings.KNOWN_CODE) or are_few or self._look_issued()
-
-    def _are_counts_of_things(self) -> bool:
-        """`order_num` may be the number of an order, or a number of orders."""
-        numbers = self.tally.numbers
-        if numbers.distinct is None or (not numbers.repeats and numbers.count >= _LEAST_SERIAL_ROWS):
-            return False
-        fill_their_range = len(numbers.distinct) >= max(100, 0.8 * (numbers.max - numbers.min))
-        return not (fill_their_range or self._look_issued())
-
-    def _look_issued(self) -> bool:
-        """Numbers that were handed out have one length, or lie evenly over their range. Amounts bunch up."""
-        numbers = self.tally.numbers
-        span = numbers.max - numbers.min
-        if not span or (numbers.min >= 100 and int(math.log10(numbers.min)) == int(math.log10(numbers.max))):
+        if self._is_named(headings.KNOWN_CODE) and not self._is_named(headings.MEASURE):
             return True
-        off_centre = abs((numbers.mean - numbers.min) / span - 0.5)
-        # An even spread has a deviation of 0.29 of its range. The margin is three standard errors of its mean.
-        return off_centre < 0.02 + 0.87 / math.sqrt(numbers.count) and (numbers.std or 0) > span / 4
+        if not (self._is_named(headings.CODE) or self._is_named(headings.GLUED_ID)):
+            return False
+        return not self._are_small_counts if self._are_few else self._look_issued
 
+    @property
+    def _span(self) -> float:
+        return self.tally.numbers.max - self.tally.numbers.min
+
+    @property
+    def _are_few(self) -> bool:
+        numbers = self.tally.numbers
+        return numbers.distinct is not None and len(numbers.distinct) <= min(LEAST_EVIDENCE, numbers.count / 2)
+
+    @property
+    def _are_small_counts(self) -> bool:
+        """They leave few gaps, and thin out toward the largest."""
+        distinct = len(self.tally.numbers.distinct or ())
+        return distinct > max(5, 0.6 * self._span) and not self._lie_evenly and self._centre < 0.5
+
+    @property
+    def _look_issued(self) -> bool:
+        return not self._span or self._avoid_repeats or self._have_one_length
+
+    @property
+    def _avoid_repeats(self) -> bool:
+        """None comes twice, though they lie so close that chance would have made five pairs."""
+        numbers = self.tally.numbers
+        seen = min(numbers.count, MAX_CATEGORIES)
+        return not numbers.repeats and seen >= LEAST_EVIDENCE and seen**2 / 2 > 5 * self._span
+
+    @property
+    def _have_one_length(self) -> bool:
+        """Many an amount has three digits in every row, or four under a bell curve."""
+        low, high = (len(f"{number:.0f}") for number in (self.tally.numbers.min, self.tally.numbers.max))
+        return self.tally.numbers.min > 0 and low == high >= 4 and (low > 4 or self._are_spread)
+
+    @property
+    def _lie_evenly(self) -> bool:
+        # The margin is three standard errors of the mean, and some.
+        margin = 0.06 + 0.87 / math.sqrt(self.tally.numbers.count)
+        return abs(self._centre - 0.5) < margin and self._are_spread
+
+    @property
+    def _are_spread(self) -> bool:
+        """Amounts bunch up, at their low end or in the middle. An even spread has a deviation of 0.29 of its range."""
+        return (self.tally.numbers.moments().std or 0) > self._span / 4
+
+    @property
+    def _centre(self) -> float:
+        """Where the mean lies in the range, from 0 to 1."""
+        return (self.tally.numbers.moments().mean - self.tally.numbers.min) / (self._span or 1)
+
+    @property
     def _number_rows(self) -> bool:
         numbers, rows = self.tally.numbers, self.tally.rows
         if self._is_named(headings.SERIAL) and not numbers.repeats and numbers.min >= 0:
             stands_first = self.place == 0 or not self._is_named(headings.SCORE)
-            return stands_first or numbers.max - numbers.min < 2 * numbers.count or rows >= _LEAST_SERIAL_ROWS
+            return stands_first or self._span < 2 * numbers.count or rows >= _LEAST_SERIAL_ROWS
         if not numbers.counts_up or numbers.count < rows or self.place is None or self.header in (None, "0", "x", "X"):
             return False
         if self._is_named(headings.MEASURE):

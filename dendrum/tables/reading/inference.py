@@ -34,6 +34,8 @@ class Inference:
     place: int | None
     #: The order of day and month that the table's columns show, if they agree on one.
     date_order: str | None
+    #: False in a matrix, where 999 is a distance like any other.
+    may_have_codes: bool
 
     def column(self, declared_type: str | None) -> tuple[Column, list[str]]:
         """The column, and warnings about its cells. The user's type is binding, and the format's is not."""
@@ -44,6 +46,9 @@ class Inference:
             column = column.as_type(self._inferred_type())
             with suppress(InputError):
                 column = column.as_type(declared_type) if declared_type else column
+        is_unstated_amount = column.type == "numeric" and not self._stated_type
+        if is_unstated_amount and self.may_have_codes and (codes := self._missing_codes()):
+            column = self._with_statistics(column, codes)
         if column.type == "date" and self._date_doubt:
             raise InputError(
                 f"Column {self.name!r} has dates such as {self._date_doubt.strip()!r}, where the day or the month may "
@@ -100,14 +105,26 @@ class Inference:
         )
         if not numbers.count:
             return replace(column, levels=self._categories and in_order(self._categories.counts))
+        return self._with_statistics(column, [])
+
+    def _with_statistics(self, column: Column, codes: list[float]) -> Column:
+        numbers = self.tally.numbers
+        moments = numbers.moments(without=codes)
         return replace(
             column,
-            min=numbers.min,
-            max=numbers.max,
-            mean=numbers.mean,
-            std=numbers.std,
-            heavy_tailed=numbers.heavy_tailed,
+            min=moments.min,
+            max=moments.max,
+            mean=moments.mean,
+            std=moments.std,
+            heavy_tailed=numbers.is_heavy_tailed(without=codes),
+            missing_codes=codes or None,
         )
+
+    def _missing_codes(self) -> list[float]:
+        codes = self.tally.numbers.missing_codes()
+        if codes and self._is_named(headings.PRICE_OR_PLACE):
+            return [code for code in codes if code <= -999 or code > 9999]
+        return codes
 
     def _holds(self) -> Holds:
         tally = self.tally
@@ -207,7 +224,9 @@ class Inference:
         if column.type == "date" and (valid := tally.dates.valid.get(column.dates or "")):
             return valid, self._count_categories()[1]
         if column.type in (*NUMBER_TYPES, "date") or column.holds in ("integers", "floats"):
-            return numbers.count, None if numbers.distinct is None else len(numbers.distinct)
+            codes = column.missing_codes or ()
+            distinct = None if numbers.distinct is None else len(numbers.distinct) - len(codes)
+            return numbers.moments(without=codes).count, distinct
         return self._count_categories()
 
     def _count_levels(self, levels: list[str]) -> tuple[int, int | None]:

@@ -1,13 +1,21 @@
 """Statistics of a column of numbers that is seen a piece at a time."""
 
 import math
+from collections import Counter
+from collections.abc import Collection
+from copy import copy
 from functools import cache
 
 import numpy as np
 
 from dendrum.arrays import Floats, Ints
+from dendrum.tables.reading.moments import Moments
 from dendrum.tables.summary import MAX_CATEGORIES
 
+_NINES = [10.0**digits - 1 for digits in range(2, 11)]
+#: What surveys, sensors and well logs write for "no value".
+_CODES = frozenset([*_NINES, 999.9, 9999.9, *(-code for code in [9.0, *_NINES, 99.9, 99.99, 999.9, 999.25, 9999.9])])
+_LEAST_BESIDE_CODES = 20
 _SAMPLE_SIZE = 4096
 #: Moments are taken this many values at a time, which stays within the processor's cache.
 _PIECE = 1 << 15
@@ -25,9 +33,9 @@ class NumberTally:
         self.repeats = False
         #: Whether each value is the one before plus 1.
         self.counts_up = True
-        # Moments are of the values over `_unit`, so that the cubes of 1e200 and of 1e-200 are still numbers.
-        self._unit = 0.0
-        self._mean = self._squares = self._cubes = 0.0
+        #: The values that may be codes for missing are counted apart from the moments of the others.
+        self._codes: Counter[float] = Counter()
+        self._others = Moments()
         self._positives = 0
         self._sample = np.empty(0)
 
@@ -42,25 +50,42 @@ class NumberTally:
                 self.counts_up = follows and high - low == len(piece) - 1 and bool((np.diff(piece) == 1).all())
             self.min, self.max = min(self.min, low), max(self.max, high)
             self._add_distinct(piece)
-            if self.min >= 0:
+            self.count += len(piece)
+            self._add_moments(piece, low, high)
+            if self._others.min >= 0:
                 self._add_positives(piece if low > 0 else piece[piece > 0])
-            self._add_moments(piece)
 
-    @property
-    def mean(self) -> float:
-        return self._mean * self._unit
+    def missing_codes(self) -> list[float]:
+        """The codes that no measurement comes near, such as -999 among heights or 99 among answers from 1 to 5."""
+        others = self._others
+        if not self._codes or others.count < max(_LEAST_BESIDE_CODES, self.count / 2) or others.min == others.max:
+            return []
+        span = others.max - others.min
+        # One 999 may be a true outlier, and beside 19 and 49 it is a price.
+        are_prices = self.distinct is not None and all(round(value) % 10 == 9 for value in self.distinct if value)
+        return sorted(
+            code
+            for code, count in self._codes.items()
+            if (code - others.max > span and count > 1 and code > 0 and not are_prices)
+            or (others.min - code > span and code < 0)
+            or (code <= -99 and others.min >= 0)
+        )
 
-    @property
-    def std(self) -> float | None:
-        std = math.sqrt(self._squares / (self.count - 1)) * self._unit if self.count > 1 else math.nan
-        return std if math.isfinite(std) else None
+    def moments(self, without: Collection[float] = ()) -> Moments:
+        """`without` are some of the `missing_codes`."""
+        moments = copy(self._others)
+        for code, count in sorted(self._codes.items()):
+            if code not in without:
+                moments.add_copies(code, count)
+        return moments
 
-    @property
-    def heavy_tailed(self) -> bool:
+    def is_heavy_tailed(self, without: Collection[float] = ()) -> bool:
         """Not negative, skewed to the right, and with positive values that span more than a factor of ten."""
-        if self.min < 0 or self.min == self.max or self._cubes * math.sqrt(self.count) <= self._squares**1.5:
+        moments = self.moments(without)
+        if moments.min < 0 or not moments.is_skewed_right:
             return False
-        low, high = np.percentile(self._sample, [1, 99])
+        sample = self._sample[self._sample <= moments.max]
+        low, high = np.percentile(sample, [1, 99]) if len(sample) else (1, 1)
         # The margin keeps a ratio of exactly ten on one side in any unit.
         return bool(high / 10 > low * (1 + 1e-9))
 
@@ -75,30 +100,16 @@ class NumberTally:
                 if max(len(found), len(self.distinct)) > MAX_CATEGORIES:
                     self.distinct = None
 
-    def _add_moments(self, values: Floats) -> None:
-        """Merge central moments by the pairwise formulas, which a large offset does not harm."""
-        unit = math.ldexp(0.5, math.frexp(max(-self.min, self.max, 1e-300))[1])
-        shrink, self._unit = self._unit / unit, unit
-        old_mean, old_squares, old_cubes = self._mean * shrink, self._squares * shrink**2, self._cubes * shrink**3
-
-        deviations = values * (1 / unit)
-        mean = float(deviations.sum()) / len(values)
-        deviations -= mean
-        powers = deviations * deviations
-        squares = float(powers.sum())
-        powers *= deviations
-
-        old, new = self.count, len(values)
-        self.count = total = old + new
-        gap = mean - old_mean
-        self._mean = old_mean + gap * (new / total)
-        self._squares = old_squares + squares + gap**2 * old * new / total
-        self._cubes = (
-            old_cubes
-            + float(powers.sum())
-            + gap**3 * old * new * (old - new) / total**2
-            + 3 * gap * (old * squares - new * old_squares) / total
-        )
+    def _add_moments(self, values: Floats, low: float, high: float) -> None:
+        # A code with an ordinary value beyond it is an ordinary value too, so only the ends are looked at.
+        while low in _CODES or high in _CODES:
+            code = low if low in _CODES else high
+            others = values[values != code]
+            self._codes[code] += len(values) - len(others)
+            if not len(others):
+                return
+            values, low, high = others, float(others.min()), float(others.max())
+        self._others.add(values, low, high)
 
     def _add_positives(self, values: Floats) -> None:
         """Keep a reservoir sample."""

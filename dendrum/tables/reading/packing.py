@@ -3,7 +3,7 @@
 import polars as pl
 
 from dendrum.errors import InputError
-from dendrum.tables import numerals
+from dendrum.tables import dates, numerals
 from dendrum.tables.cells import EXACT_INTEGERS, VECTORS, with_text
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.summary import WORD_TYPES
@@ -63,6 +63,8 @@ class Packer:
         if self._format.options.types.get(self._format.name_of(position)) in (*WORD_TYPES, "date"):
             return False
         rest = text.filter(values.is_null()).drop_nulls()
+        if dates.has_date_shape(rest.head(_PROBE)).all():
+            return False  # 2026 Apr is no number with a unit.
         styled = int(numerals.is_numeral(rest).sum())
         if not styled or position in self._marks or position in self._units:
             return bool(styled)

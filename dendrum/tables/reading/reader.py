@@ -9,14 +9,13 @@ import polars as pl
 from dendrum.errors import InputError
 from dendrum.tables.cells import stored_name
 from dendrum.tables.reading.baskets import with_baskets
-from dendrum.tables.reading.distinct_rows import DistinctRows
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.reading.formats import open_format
 from dendrum.tables.reading.matrices import with_matrix
 from dendrum.tables.reading.options import ReadOptions
 from dendrum.tables.reading.packing import Packer
 from dendrum.tables.reading.summarising import summarise
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.table_tally import TableTally
 from dendrum.tables.reading.totals import without_totals
 from dendrum.tables.summary import TableSummary
 
@@ -43,22 +42,17 @@ class Reading:
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """The same rows as `chunks`, in whatever sizes the format finds cheapest."""
-        tallies: list[Tally] = []
-        rows, distinct = 0, DistinctRows()
+        tally = TableTally()
         batches = _ahead(self._packed())
         for stage in (with_matrix, with_baskets, without_totals):
             batches = stage(batches, self._format)
         for columns in batches:
-            tallies += [Tally(first_row=rows) for _ in columns[len(tallies) :]]
-            for tally, column in zip(tallies, columns, strict=True):
-                tally.add(column)
-            distinct.add(columns, tallies)
-            rows += len(columns[0])
+            tally.add(columns)
             yield pl.DataFrame({stored_name(position): column for position, column in enumerate(columns)})
         if self._format.kind == "table":
             for position in self._sent_as_text:
-                tallies[position].dtypes.add(pl.String())
-        self.summary = summarise(self._format, tallies, rows, distinct)
+                tally.columns[position].dtypes.add(pl.String())
+        self.summary = summarise(self._format, tally)
 
     def _packed(self) -> Iterator[Batch]:
         """The format's batches in stored form, within the limits. There is at least one, and none is empty."""

@@ -13,10 +13,17 @@ def remarks_on(column: Column, tally: Tally, *, is_stated: bool) -> list[str]:
     is_numbers = column.type in NUMBER_TYPES and not column.levels
     if is_numbers and tally.infinite:
         warnings.append(f"Column {column.name!r} has infinite values, which count as missing: {tally.infinite:,}.")
+    coded = tally.numbers.count - usable if column.missing_codes else 0
+    if column.missing_codes:
+        codes = " and ".join(f"{code:.10g}" for code in column.missing_codes)
+        warnings.append(
+            f"Column {column.name!r} has {codes} far from its other values, which counts as missing: {coded:,}. "
+            f"If it is a measurement, upload with types={column.name}:numeric."
+        )
     is_dates = column.type == "date" and any(tally.dates.valid.values())
     stray = tally.dates.first_stray.get(column.dates or "") if is_dates else tally.first_word
     first = " The first is {1!r}, in row {0:,}.".format(*stray) if stray else ""
-    strays = tally.numbers.count + tally.words + tally.lengths.total() - usable
+    strays = tally.numbers.count + tally.words + tally.lengths.total() - usable - coded
     what = "numbers" if is_numbers else {"date": "dates", "vector": f"lists of {column.width} numbers"}.get(column.type)
     if what and strays:
         where = "" if column.type == "vector" else first

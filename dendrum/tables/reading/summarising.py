@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from dendrum.tables.reading.distinct_rows import DistinctRows
 from dendrum.tables.reading.format import Format
 from dendrum.tables.reading.inference import Inference, shown_date_order
+from dendrum.tables.reading.table_tally import TableTally
 from dendrum.tables.reading.tally import Tally
 from dendrum.tables.summary import Column, TableSummary
 
 _MOST_WARNINGS = 100
 
 
-def summarise(format: Format, tallies: list[Tally], rows: int, distinct: DistinctRows) -> TableSummary:
-    options = format.options
+def summarise(format: Format, table: TableTally) -> TableSummary:
+    options, tallies, rows = format.options, table.columns, table.rows
     warnings, read_as = list(format.warnings), dict(format.read_as)
     all_headers: list[str | None] = [*format.names] if format.names else [None] * len(tallies)
     # A column with no name and no cell is a margin of the sheet.
@@ -25,18 +25,22 @@ def summarise(format: Format, tallies: list[Tally], rows: int, distinct: Distinc
     date_order = date_orders.pop() if len(date_orders) == 1 else None
     columns, labels = [], []
     for place, (position, name, header) in enumerate(zip(positions, names, headers, strict=True)):
-        inference = Inference(name, header, tallies[position], options, place if len(names) > 1 else None, date_order)
+        among = place if len(names) > 1 else None
+        inference = Inference(name, header, tallies[position], options, among, date_order, format.kind == "table")
         column, remarks = inference.column(format.declared_types.get(position))
         columns.append(replace(column, shift=position - place))
         warnings += remarks
         if column.type == "identifier" and tallies[position].tells_rows_apart and not _repeats_our_numbers(inference):
             labels.append((not inference.has_id_name, column.holds != "text", place))
+    if any(column.is_qualitative for column in columns):
+        correlated = table.correlations.by_column(dict(zip(positions, columns, strict=True)))
+        columns = [replace(column, correlated=correlated.get(column.name)) for column in columns]
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS:,} more warnings."]
     id_column = options.id_column or (names[min(labels)[-1]] if labels else None)
     read_as |= {"kind": format.kind, **_readings_of_cells(columns, [tallies[at] for at in positions])}
     unused = {at for at, column in zip(positions, columns, strict=True) if column.type in ("identifier", "text")}
-    distinct_rows = distinct.estimate(rows, unused)
+    distinct_rows = table.distinct_rows.estimate(rows, unused)
     summary = TableSummary(format.kind, rows, tuple(columns), id_column, read_as, tuple(warnings), distinct_rows)
     for name in [*options.types, *filter(None, [options.id_column])]:
         summary.position(name)
@@ -55,12 +59,12 @@ def _readings_of_cells(columns: list[Column], tallies: list[Tally]) -> dict[str,
         for column, tally in zip(columns, tallies, strict=True)
         if column.type == "date" and (tally.dates.doubt or shown_date_order(tally) or column.dates == "serial")
     }
-    missing = {
-        column.name: words
-        for column in columns
-        if (words := [word for word, category in (column.aliases or {}).items() if category is None])
-    }
+    missing = {column.name: said for column in columns if (said := column.missing_codes or _missing_words(column))}
     return {key: value for key, value in (("dates", dates), ("missing", missing)) if value}
+
+
+def _missing_words(column: Column) -> list[str]:
+    return [word for word, category in (column.aliases or {}).items() if category is None]
 
 
 def _distinct_names(headers: list[str | None], warnings: list[str]) -> list[str]:

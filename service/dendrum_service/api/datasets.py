@@ -61,6 +61,7 @@ class ColumnSchema(OpenSchema):
     levels = fields.List(fields.String(), metadata=about("The words of an ordinal column, lowest first."))
     width = fields.Integer(metadata=about("A vector's length, or the number of different items in the baskets."))
     aliases = fields.Dict(metadata=about("The category that each other spelling was read as. null is missing."))
+    missing_codes = fields.List(fields.Float(), metadata=about("The numbers that were read as missing, such as -999."))
 
 
 class DatasetSchema(OpenSchema):

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
 from sklearn.preprocessing import StandardScaler
 
 import dendrum
@@ -25,9 +26,30 @@ def test_the_default_spec_finds_the_groups(kind, algorithm):
     assert np.mean([agreement(table, table["label"].n_unique(), algorithm=algorithm) for table in tables]) > 0.9
 
 
-@pytest.mark.parametrize(("algorithm", "least"), [("agnes", 0.95), ("kmeans", 0.88)])
+@pytest.mark.parametrize(("algorithm", "least"), [("agnes", 0.95), ("kmeans", 0.9)])
 def test_the_default_spec_finds_the_penguin_species(algorithm, least):
     assert agreement(PENGUINS, 3, algorithm=algorithm) > least
+
+
+@pytest.mark.parametrize("rows", [300, 9000])
+def test_a_thing_measured_twice_counts_once_beside_categories(rows):
+    random = np.random.default_rng(0)
+    mass, noise, age = random.normal(size=(3, rows))
+    table = pl.DataFrame(
+        {"kg": mass, "height": mass + 0.6 * noise, "age": age, "site": random.choice(list("abc"), rows)}
+    )
+    weight = pytest.approx(1 / (1 + spearmanr(table["kg"], table["height"]).statistic ** 2), abs=0.015)
+    assert resolved(table).weights == {"kg": weight, "height": weight}
+    np.testing.assert_array_equal(distances(table[:99], **resolved(table[:99]).to_spec()), distances(table[:99]))
+    assert resolved(table, weights={"kg": 1, "height": 1}).weights == resolved(table, scale="standard").weights == {}
+    assert resolved(table, exclude=["site"]).weights == resolved(table, exclude=["kg"]).weights == {}
+    with_third = table.with_columns(girth=mass + 0.1 * age)
+    assert resolved(with_third).weights == {}
+    assert resolved(with_third, truth="girth").weights == resolved(table).weights
+
+
+def test_components_are_not_scaled_again():
+    assert resolved({"PC1": [1.5, 9, -7], "PC2": [0.1, 0.3, -0.2]}).scale == "none"
 
 
 def test_the_years_of_a_survey_make_no_clusters():

@@ -169,16 +169,19 @@ class Grid:
             if 0 not in self._valued or first_cells[:3] in (["0", "1", "2"], ["1", "2", "3"], row.filled[:3]):
                 return True
         numbers = pl.Series([row.cells[at] for at in sorted(row.values)]).cast(pl.Float64, strict=False).to_list()
-        if None in numbers or not _rise_evenly(numbers):
+        if None in numbers:
             return False
+        second = pl.Series(below[0].cells).cast(pl.Float64, strict=False).drop_nulls().to_list()
+        if not _rise_evenly(numbers):
+            # A series may lack some years.
+            return len(numbers) > 4 and _are_years(numbers) and not any(1800 < one < 2100 for one in second[-3:])
         are_whole = all(cell.isdigit() for at, cell in enumerate(row.cells) if at in row.values)
         over_fractions = are_whole and all(
             "." in other.cells[at] or "," in other.cells[at] for other in below for at in other.values
         )
         if are_whole and numbers == list(range(len(numbers))):
             return over_fractions or len(below) + 1 != len(numbers) > 2
-        second = pl.Series(below[0].cells).cast(pl.Float64, strict=False).drop_nulls().to_list()
-        are_years = are_whole and 1800 < numbers[0] < numbers[-1] < 2100 and numbers[1] - numbers[0] in (1, 5, 10)
+        are_years = are_whole and _are_years(numbers) and numbers[1] - numbers[0] in (1, 5, 10)
         return (are_years or len(numbers) > 4 - 2 * over_fractions) and not (len(second) > 2 and _rise_evenly(second))
 
     def _is_units(self, row: _Shape) -> bool:
@@ -227,6 +230,11 @@ class Grid:
 def _rise_evenly(numbers: list[float]) -> bool:
     steps = [after - before for before, after in pairwise(numbers)]
     return all(step > 0 and abs(step - steps[0]) < 1e-6 * step for step in steps)
+
+
+def _are_years(numbers: list[float]) -> bool:
+    steps = list(pairwise(numbers))
+    return bool(steps) and all(1800 < before < after < 2100 and after.is_integer() for before, after in steps)
 
 
 def _is_bracketed(row: _Shape) -> bool:

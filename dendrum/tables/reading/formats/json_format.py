@@ -21,6 +21,7 @@ BLOCK_CHARACTERS = 2 << 20
 _SHAPES = 'Send a list of records, a list of lists, {"columns": [...], "rows": [[...]]}, or a record on each line.'
 _ROWS_KEYS = ("rows", "data", "records", "results", "items", "values")
 _SPACE = re.compile(r"[ \t\r\n]*")
+_TABLE_START = re.compile(r"\[\s*[\[{]")
 #: A value that ends or fails this near the end of the buffer may only have been cut short, as in 1e or -Infinit.
 _LOOKAHEAD = 16
 #: orjson rounds an integer beyond 64 bits to a float.
@@ -53,30 +54,33 @@ class JsonFormat(Format):
 
     def _read_object(self) -> Iterator[Batch]:
         scanner = self._scanner
-        rows_key = header = None
-        # With no key for the rows, these are the table.
-        others: dict[str, Any] = {}
+        rows_key = None
+        members: dict[str, Any] = {}
         held = 0
         for _ in scanner.members("{", "}"):
-            key = scanner.value()
+            key = str(scanner.value())
             scanner.expect(":")
-            if key in _ROWS_KEYS and rows_key is None and scanner.peek() == "[":
+            if key in _ROWS_KEYS and rows_key is None and scanner.is_at_long_table():
+                self._name_columns(members)
                 rows_key = key
                 yield from self._batched(scanner.members("[", "]"))
-            elif key == "columns":
-                self._rows.name_columns(header := scanner.value())
             else:
-                others[str(key)] = value = scanner.value()
+                members[key] = value = scanner.value()
                 held += 1 + (len(value) if isinstance(value, list | dict) else 0)
                 self._limits.check_held(held)
         if rows_key is None:
-            yield self._columns(_as_records(others))
-            return
-        if header is not None:
-            self._rows.name_columns(header)
-        if others:
-            unread = listed([key[:80] for key in others])
-            self.warnings.append(f"The table was read from the key {rows_key!r}, without {unread}.")
+            if (rows_key := _key_of_rows(members)) is None:
+                yield self._columns(_as_records(members))
+                return
+            self._name_columns(members)
+            yield self._columns(members.pop(rows_key))
+        self._name_columns(members)
+        if unread := [key[:80] for key in members if key != "columns"]:
+            self.warnings.append(f"The table was read from the key {rows_key!r}, without {listed(unread)}.")
+
+    def _name_columns(self, members: dict[str, Any]) -> None:
+        if "columns" in members:
+            self._rows.name_columns(members["columns"])
 
     def _batched(self, stops: Iterator[Any], *, is_lines: bool = False) -> Iterator[Batch]:
         """`stops` stops the scanner before each row."""
@@ -96,9 +100,21 @@ class JsonFormat(Format):
         return columns
 
 
+def _key_of_rows(members: dict[str, Any]) -> str | None:
+    """None if there is none, or if `data` or the like is just one of several columns."""
+    key = next((key for key in members if key in _ROWS_KEYS and isinstance(members[key], list)), None)
+    if key is None:
+        return None
+    first: Any = next(iter(members[key]), {})
+    are_even = all(isinstance(part, list) and len(part) == len(members[key]) for part in members.values())
+    has_header = "columns" in members and (isinstance(first, list) or len(members[key]) == 1)
+    is_alone = len(members) == 1 and isinstance(first, list)
+    return None if are_even and not (has_header or is_alone or isinstance(first, dict)) else key
+
+
 def _as_records(members: dict[str, Any]) -> list[dict[str, Any]]:
     """A list for each column, or pandas' objects within an object, where one level is keyed by row numbers."""
-    parts = list(members.values())
+    parts = list(members.values()) if members.keys() != {"columns"} else []
     if parts and all(isinstance(part, list) for part in parts):
         if len({len(part) for part in parts}) > 1:
             raise InputError(f"The JSON object has no 'rows', and its lists differ in length. {_SHAPES}")
@@ -150,6 +166,14 @@ class _Scanner:
             self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
             if self._at < len(self._text) or not self._refill():
                 return self._text[self._at : self._at + 1]
+
+    def is_at_long_table(self) -> bool:
+        """Whether a list of lists or of records comes next, with more than a block of text still to be read."""
+        if self.peek() != "[":
+            return False
+        if len(self._text) - self._at <= BLOCK_CHARACTERS:
+            self._refill()
+        return len(self._text) - self._at > BLOCK_CHARACTERS and bool(_TABLE_START.match(self._text, self._at))
 
     def expect(self, marks: str) -> str:
         mark = self.peek()

@@ -1,0 +1,22 @@
+"""What a table's batches have been so far, kept in bounded memory."""
+
+from dendrum.tables.reading.correlations import Correlations
+from dendrum.tables.reading.distinct_rows import DistinctRows
+from dendrum.tables.reading.format import Batch
+from dendrum.tables.reading.tally import Tally
+
+
+class TableTally:
+    def __init__(self) -> None:
+        self.rows = 0
+        self.columns: list[Tally] = []
+        self.distinct_rows = DistinctRows()
+        self.correlations = Correlations()
+
+    def add(self, batch: Batch) -> None:
+        self.columns += [Tally(first_row=self.rows) for _ in batch[len(self.columns) :]]
+        for tally, column in zip(self.columns, batch, strict=True):
+            tally.add(column)
+        self.distinct_rows.add(batch, self.columns)
+        self.correlations.add(batch)
+        self.rows += len(batch[0])

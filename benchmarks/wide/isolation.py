@@ -22,7 +22,7 @@ class Isolated:
         try:
             if self._pool is None:
                 # In a group of its own, so that an R that it started ends with it.
-                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.setsid)
+                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.setpgrp)
                 self._group = self._pool.submit(os.getpid).result()
                 self._pool.submit(self._prepare).result()
             return self._pool.submit(function, *arguments).result(seconds)

@@ -37,7 +37,7 @@ class Given(NamedTuple):
 
 class Peer(NamedTuple):
     name: str
-    #: At which it takes about a second. A table of 384 columns gets a fifth as many.
+    #: At which it takes under a second. A table of 384 columns gets a fifth as many.
     rows: int
     call: Callable[[Given], Any]
 
@@ -100,12 +100,12 @@ PEERS = {
     "algorithm diana": _in_r("cluster", 600, "diana(x)$height"),
     "algorithm birch": Peer("betula-cluster", 100_000, lambda g: peers.birch_by_betula(g.points, g.k)),
     "algorithm cure": Peer("pyclustering", 1500, lambda g: peers.cure_by_pyclustering(g.points, g.k)),
-    "algorithm chameleon": Peer("chameleon-cluster", 2000, lambda g: peers.chameleon_cluster(g.points, g.k)),
+    "algorithm chameleon": Peer("chameleon-cluster", 1500, lambda g: peers.chameleon_cluster(g.points, g.k)),
     "algorithm rock": _in_r("cba", 1000, "rockCluster(x == 1, n = {k}, theta = {theta})$cl"),
-    "algorithm jarvis_patrick": _in_r("dbscan", 10_000, "jpclust(x, {neighbors}, {min_shared})$cluster"),
-    "algorithm snn": _in_r("dbscan", 10_000, "sNNclust(x, {neighbors}, {min_shared}, {min_points})$cluster"),
-    "algorithm dbscan": Peer("dbscan (C++), or scikit-learn past 8 columns", 30_000, _dbscan),
-    "algorithm optics": _in_r("dbscan", 4000, "optics(x, minPts = {min_points})$coredist"),
+    "algorithm jarvis_patrick": _in_r("dbscan", 3000, "jpclust(x, {neighbors}, {min_shared})$cluster"),
+    "algorithm snn": _in_r("dbscan", 3000, "sNNclust(x, {neighbors}, {min_shared}, {min_points})$cluster"),
+    "algorithm dbscan": Peer("dbscan (C++), or scikit-learn past 8 columns", 10_000, _dbscan),
+    "algorithm optics": _in_r("dbscan", 3000, "optics(x, minPts = {min_points})$coredist"),
     "algorithm hdbscan": Peer(
         "fast_hdbscan",
         10_000,

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dendrum_cli.stores import data_dir_option, folder_meant, opened_store
-from dendrum_cli.terminal import print_json, print_table, say
+from dendrum_cli.terminal import json_option, print_json, print_table, say
 
 if TYPE_CHECKING:
     from dendrum.store.api_keys import ApiKey
-
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group()
@@ -28,7 +26,7 @@ def keys() -> None:
 @click.option("--name", help="What the key is for.")
 @click.option("--read-only", is_flag=True, help="The key can change nothing, and start no job.")
 @data_dir_option
-@_json
+@json_option
 def create(workspace: str, name: str | None, read_only: bool, data_dir: Path | None, as_json: bool) -> None:
     """Create a key, and print it. It cannot be shown again."""
     folder = folder_meant(data_dir)
@@ -44,7 +42,7 @@ def create(workspace: str, name: str | None, read_only: bool, data_dir: Path | N
 
 @keys.command("list")
 @data_dir_option
-@_json
+@json_option
 def list_keys(data_dir: Path | None, as_json: bool) -> None:
     """List the keys, revoked ones included."""
     with opened_store(data_dir) as store:

@@ -11,6 +11,8 @@ import click
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPE_WIDTH = 10_000
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
 
 def plain(text: object) -> str:
     """The text with each such character spelled out, as in \\x1b."""

@@ -1,5 +1,7 @@
 """The commands that cluster and follow jobs. Each imports what it runs, so that `dendrum --help` answers at once."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from importlib import import_module
 from itertools import chain
@@ -10,14 +12,14 @@ import click
 
 from dendrum_cli.failures import FAILED, Failure, exit_codes
 from dendrum_cli.outputs import Outputs
-from dendrum_cli.terminal import print_json, print_table, say
+from dendrum_cli.terminal import json_option, print_json, print_table, say
 
 if TYPE_CHECKING:
     from dendrum_cli.options import Request
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _NEW_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 _server = click.option("--url", help="The server. By default DENDRUM_URL, or else http://127.0.0.1:8000.")
 
 
@@ -37,6 +39,12 @@ class _WithDerivedOptions(click.Command):
         """The module that has its `sections`."""
         return import_module("dendrum_cli.sweep_options" if self.name == "sweep" else "dendrum_cli.options")
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Most of a small job's time goes to imports, whose objects all stay. Collecting among them is wasted.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        return super().parse_args(ctx, args)
+
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *chain.from_iterable(self.derived.sections().values())]
 
@@ -52,7 +60,7 @@ def _file_command(function: Callable) -> click.Command:
         click.command(cls=_WithDerivedOptions),
         click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
         _files,
-        _json,
+        json_option,
         click.option(
             "--url", envvar="DENDRUM_URL", show_envvar=True, help="Run on this server, and not in this process."
         ),
@@ -134,7 +142,7 @@ def algorithms() -> None:
 @click.option("--state", type=click.Choice(["queued", "running", "succeeded", "failed", "cancelled"]))
 @click.option("--tag", help="Only the jobs that have this tag.")
 @click.option("--limit", default=20, type=click.IntRange(1, 10**9), metavar="N", help="The most jobs to list.")
-@_json
+@json_option
 @exit_codes()
 def jobs(url: str | None, state: str | None, tag: str | None, limit: int, as_json: bool) -> None:
     """List a server's jobs, newest first."""
@@ -148,7 +156,7 @@ def jobs(url: str | None, state: str | None, tag: str | None, limit: int, as_jso
 @click.argument("job_id", metavar="JOB")
 @_server
 @_files
-@_json
+@json_option
 @exit_codes()
 def watch(job_id: str, url: str | None, output: Path | None, report: Path | None, as_json: bool) -> None:
     """Follow a job to its end, and show its result.

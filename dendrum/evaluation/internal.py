@@ -6,12 +6,12 @@ import numpy as np
 
 from dendrum.arrays import NOISE, Floats, Ints, Labels
 from dendrum.evaluation import dbcv
-from dendrum.evaluation.cost import DBCV_SAMPLES, dbcv_sample_size, sample_size
-from dendrum.evaluation.names import EXACT_ROWS
-from dendrum.evaluation.sampling import Sample, simple_sample, stratified_sample
+from dendrum.evaluation.cost import DBCV_SAMPLES, MOST_CLUSTERS, connectivity_sample_size, dbcv_sample_size, sample_size
+from dendrum.evaluation.names import CONNECTIVITY_NEIGHBORS, EXACT_ROWS
+from dendrum.evaluation.sampling import GroupSample, sample_as_one_group, sample_groups
 from dendrum.evaluation.scatter import Scatter, scatter_of
 from dendrum.evaluation.score import Score, estimated, exact, undefined
-from dendrum.evaluation.sharing import CONNECTIVITY_NEIGHBORS, SharedPasses
+from dendrum.evaluation.sharing import SharedPasses
 from dendrum.geometry import extremes, neighbors, pairs
 from dendrum.geometry.metric import JACCARD, SQUARES, STORED
 from dendrum.geometry.space import Space
@@ -19,11 +19,9 @@ from dendrum.runtime import progress
 
 _ONE_CLUSTER = "It needs at least two clusters."
 _NO_SPREAD = "The rows within each cluster are all equal, so it would divide by zero."
-#: DBCV's samples need rows of each cluster, and Davies-Bouldin compares all their pairs. A default job stops here.
-_MOST_CLUSTERS = 1000
-_TOO_MANY_CLUSTERS = f"It is slow with over {_MOST_CLUSTERS:,} clusters. Set exact_indices to compute it."
-#: A spatial index finds neighbours so cheaply that connectivity can take a larger sample, above all in few columns.
-_SAMPLE_WITH_INDEX = 20_000
+_TOO_MANY_CLUSTERS = f"It is slow with over {MOST_CLUSTERS:,} clusters. Set exact_indices to compute it."
+#: A variance needs so many sampled rows of each cluster.
+_LEAST_A_CLUSTER = 2
 
 
 def silhouettes(own: Floats, other: Floats, labels: Labels, rows: slice | Ints = slice(None)) -> Floats:
@@ -46,7 +44,7 @@ class InternalIndices:
         self._seed, self._shared = seed, shared
         self._sizes = np.bincount(self._labels)
         self._exact = always_exact or len(self._labels) <= EXACT_ROWS
-        self._too_many_clusters = len(self._sizes) > _MOST_CLUSTERS and not always_exact
+        self._too_many_clusters = len(self._sizes) > MOST_CLUSTERS and not always_exact
 
     def silhouette(self) -> Score:
         """Rousseeuw (1987): the mean over rows of (other - own) / the greater of the two."""
@@ -125,7 +123,7 @@ class InternalIndices:
             return exact(float(shares @ dbcv.validities(self._space, self._labels)))
         size, values = dbcv_sample_size(self._space.values.shape[1]), []
         for draw in range(DBCV_SAMPLES):
-            rows = stratified_sample(self._labels, size, self._seed + draw).rows
+            rows = sample_groups(self._labels, size, _LEAST_A_CLUSTER, self._seed + draw).rows
             with progress.part(draw / DBCV_SAMPLES, (draw + 1) / DBCV_SAMPLES):
                 values.append(shares @ dbcv.validities(self._space.take(rows), self._labels[rows]))
         return estimated(float(np.mean(values)), np.std(values, ddof=1) / np.sqrt(DBCV_SAMPLES), len(rows)) | {
@@ -143,8 +141,8 @@ class InternalIndices:
         if self._exact:
             nearest = (self._shared if self._shared and self._whole else SharedPasses(self._space)).neighbors
             return exact(np.sum((self._labels[nearest] != self._labels[:, None]).sum(axis=0) * penalties))
-        with_index = _SAMPLE_WITH_INDEX // (self._space.values.shape[1] // 8 + 1)
-        sample = simple_sample(rows, max(with_index if self._tree_prunes else 0, self._sample_size), self._seed)
+        size = connectivity_sample_size(rows, self._space.values.shape[1], self._tree_prunes)
+        sample = sample_as_one_group(rows, size, self._seed)
         _, nearest = neighbors.nearest_neighbors(self._space, count, sample.rows)
         mean, error = sample.mean(((self._labels[nearest] != self._labels[sample.rows, None]) * penalties).sum(axis=1))
         # Rows on a border are rare. A sample that met none is not certain: it is one row away from another answer.
@@ -165,13 +163,14 @@ class InternalIndices:
         between = None if within is None else extremes.least_between(self._space, self._labels, extremes.BRIEF)
         return None if between is None or within is None else (between, within)
 
-    @property
-    def _sample_size(self) -> int:
-        return sample_size(len(self._labels), self._space.values.shape[1])
-
     @cached_property
-    def _sample(self) -> Sample | None:
-        return None if self._exact else stratified_sample(self._labels, self._sample_size, self._seed)
+    def _sample(self) -> GroupSample | None:
+        if self._exact:
+            return None
+        size = sample_size(len(self._labels), self._space.values.shape[1])
+        if self._too_many_clusters:
+            return sample_as_one_group(len(self._labels), size, self._seed)
+        return sample_groups(self._labels, size, _LEAST_A_CLUSTER, self._seed)
 
     @property
     def _scored_rows(self) -> slice | Ints:

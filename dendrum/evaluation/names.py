@@ -1,4 +1,4 @@
-"""The indices that a spec can ask for."""
+"""The indices that a spec can ask for. The API reads this too, so it loads no kernels."""
 
 #: These judge the clusters by the run's own distances.
 INTERNAL = ("silhouette", "dunn", "calinski_harabasz", "connectivity", "davies_bouldin", "dbcv")
@@ -9,3 +9,4 @@ LOWER_IS_BETTER = ("connectivity", "davies_bouldin")
 
 #: Above this many rows, the indices that need all pairs are estimated unless the spec asks otherwise.
 EXACT_ROWS = 50_000
+CONNECTIVITY_NEIGHBORS = 10

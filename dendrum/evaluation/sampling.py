@@ -1,13 +1,10 @@
-"""Samples of rows that are scored against all rows, and the estimates that follow from them."""
+"""Samples of rows, plain or by cluster, and the estimates that follow from them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from dendrum.arrays import Floats, Ints, Labels
-
-#: Up to this many clusters, each has rows in the sample. With more, that would cost as much as the exact index.
-_MOST_STRATA = 1000
 
 
 def independent_generator(seed: int = 0) -> np.random.Generator:
@@ -20,37 +17,44 @@ def sample_of(rows: int, size: int, rng: np.random.Generator | int) -> Ints:
     return np.arange(rows) if rows <= size else np.sort(np.random.default_rng(rng).choice(rows, size, replace=False))
 
 
-class Sample(NamedTuple):
+class GroupSample(NamedTuple):
+    #: Rising.
     rows: Ints
-    #: Each sampled row's stratum.
-    strata: Labels
-    #: The rows of each stratum in the whole table.
-    stratum_sizes: Ints
+    groups: Labels
+    #: How many of its group's rows each stands for.
+    weights: Floats
+
+    def members(self) -> list[Ints]:
+        """Each group's places in the sample."""
+        return np.split(np.argsort(self.groups, kind="stable"), np.cumsum(np.bincount(self.groups))[:-1])
 
     def mean(self, values: Floats) -> tuple[float, float]:
-        """The unbiased estimate of the mean over all rows, and its standard error, from the sampled rows' values."""
-        taken = np.bincount(self.strata)
-        means = np.bincount(self.strata, values) / taken
-        variances = np.bincount(self.strata, (values - means[self.strata]) ** 2) / np.maximum(taken - 1, 1)
-        shares = self.stratum_sizes / self.stratum_sizes.sum()
-        variance = np.sum(shares**2 * variances / taken * (1 - taken / self.stratum_sizes))
+        """The unbiased estimate of the mean over all rows, and its standard error. Every group must have rows."""
+        taken, sizes = np.bincount(self.groups), np.bincount(self.groups, self.weights)
+        means = np.bincount(self.groups, values) / taken
+        variances = np.bincount(self.groups, (values - means[self.groups]) ** 2) / np.maximum(taken - 1, 1)
+        shares = sizes / sizes.sum()
+        variance = np.sum(shares**2 * variances / taken * (1 - taken / sizes))
         return float(np.sum(shares * means)), float(np.sqrt(variance))
 
 
-def simple_sample(rows: int, count: int, seed: int) -> Sample:
-    chosen = np.sort(np.random.default_rng(seed).choice(rows, min(count, rows), replace=False))
-    return Sample(chosen, np.zeros(len(chosen), dtype=np.int32), np.array([rows]))
+def sample_as_one_group(rows: int, count: int, seed: int) -> GroupSample:
+    chosen = sample_of(rows, count, seed)
+    return GroupSample(chosen, np.zeros(len(chosen), np.int32), np.full(len(chosen), rows / len(chosen)))
 
 
-def stratified_sample(labels: Labels, count: int, seed: int) -> Sample:
-    """About `count` rows, by cluster in proportion to size, and at least the two of each that a variance needs."""
-    sizes = np.bincount(labels)
-    if len(sizes) > _MOST_STRATA:
-        return simple_sample(len(labels), count, seed)
-    quotas = np.minimum(np.maximum(count * sizes // len(labels), 2), sizes)
-    generator = np.random.default_rng(seed)
-    # NumPy sorts 16-bit keys by radix, in linear time.
-    members = np.split(np.argsort(labels.astype(np.int16), kind="stable"), np.cumsum(sizes)[:-1])
-    chosen = [generator.choice(rows, quota, replace=False) for rows, quota in zip(members, quotas, strict=True)]
-    rows = np.sort(np.concatenate(chosen))
-    return Sample(rows, labels[rows], sizes)
+def sample_groups(groups: Labels, count: int, least: int, seed: int = 0) -> GroupSample:
+    """About `count` rows in proportion to the groups' sizes, and `least` of each. A negative group is passed over."""
+    rows = np.flatnonzero(groups >= 0)
+    held = groups[rows]
+    sizes = np.bincount(held)
+    quotas = np.minimum(np.maximum(count * sizes // len(rows), least), sizes)
+    if (quotas < sizes).any():
+        # Chance thins the rows to a few more than are needed, so that only those are shuffled and sorted.
+        generator, chances = independent_generator(seed), (1.2 * quotas + 40) / np.maximum(sizes, 1)
+        rows = generator.permutation(rows[generator.random(len(rows)) < chances[held]])
+        rows = rows[np.argsort(groups[rows], kind="stable")]
+        held = groups[rows]
+        rows = np.sort(rows[np.arange(len(rows)) - np.searchsorted(held, held) < quotas[held]])
+        held = groups[rows]
+    return GroupSample(rows, held, sizes[held] / np.bincount(held)[held])

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from dendrum.arrays import Ints, Labels
+from dendrum.evaluation.names import CONNECTIVITY_NEIGHBORS
 from dendrum.geometry.neighbors import nearest_neighbors
 from dendrum.geometry.pairs import ClusterDistances
 from dendrum.geometry.partitions import cluster_distances_of_each
 from dendrum.geometry.space import Space
-
-CONNECTIVITY_NEIGHBORS = 10
 
 
 class SharedPasses:

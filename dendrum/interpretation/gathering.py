@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from dendrum.arrays import Labels
+from dendrum.evaluation.sampling import GroupSample, sample_groups
 from dendrum.interpretation.moments import Moments, MomentSums
-from dendrum.interpretation.sampling import GroupSample, sample_groups
 from dendrum.interpretation.shares import CategoryCounts, Shares
 from dendrum.runtime import progress
 from dendrum.tables.features import Prepared

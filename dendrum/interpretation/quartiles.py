@@ -3,8 +3,7 @@
 import numpy as np
 
 from dendrum.arrays import Floats
-from dendrum.evaluation.sampling import independent_generator
-from dendrum.interpretation.sampling import GroupSample
+from dendrum.evaluation.sampling import GroupSample, independent_generator
 
 
 def quartiles_of(values: Floats, sample: GroupSample) -> Floats:

@@ -41,16 +41,29 @@ class Trials(NamedTuple):
     hits: Floats
     totals: Floats
     chosen: Flags
+    #: Room for all rows of the sample.
+    candidates: NDArray[np.int32]
 
 
 @inlined
-def _add_if_met(binned: Binned, rule: Draft, row: int, axes: Ints, sums: Floats) -> None:
+def _add_those_that_meet(
+    binned: Binned, rule: Draft, known: int, rows: NDArray[np.int32], axes: Ints, sums: Floats
+) -> None:
+    """The rows already meet the condition in the place `known`. They are overwritten."""
+    count = np.uint64(len(rows))
+    # One condition at a time and with no branch, since whether a row meets it cannot be predicted.
     for place in range(len(rule.axes)):
-        axis = rule.axes[place]
-        if axis >= 0 and not rule.allowed[place, np.uint32(binned.bin_of_row[np.uint64(row), np.uint64(axis)])]:
-            return
-    for trial in range(len(axes)):
-        sums[trial, np.uint32(binned.bin_of_row[np.uint64(row), np.uint64(axes[trial])])] += binned.weights[row]
+        if rule.axes[place] >= 0 and place != known:
+            axis, kept = np.uint64(rule.axes[place]), np.uint64(0)
+            for at in range(count):
+                row = rows[kept] = rows[at]
+                kept += np.uint64(rule.allowed[place, np.uint32(binned.bin_of_row[np.uint32(row), axis])])
+            count = kept
+    for at in range(count):
+        row = rows[at]
+        for trial in range(len(axes)):
+            bin = binned.bin_of_row[np.uint32(row), np.uint64(axes[trial])]
+            sums[trial, np.uint32(bin)] += binned.weights[np.uint32(row)]
 
 
 @inlined
@@ -69,14 +82,16 @@ def _tally(binned: Binned, rule: Draft, members: Ints, axes: Ints, trials: Trial
         for bin in range(binned.bins[axes[trial]] + 1):
             trials.hits[trial, bin] = 0.0
             trials.totals[trial, bin] = binned.totals[axes[trial], bin] if narrowest < 0 else 0.0
-    for row in members:
-        _add_if_met(binned, rule, row, axes, trials.hits)
+    for at, row in enumerate(members):
+        trials.candidates[at] = row
+    _add_those_that_meet(binned, rule, -1, trials.candidates[: len(members)], axes, trials.hits)
     if narrowest >= 0:
-        axis = rule.axes[narrowest]
+        axis, count = rule.axes[narrowest], 0
         for bin in range(binned.bins[axis]):
             if rule.allowed[narrowest, bin]:
-                for at in range(binned.starts[axis, bin], binned.starts[axis, bin + 1]):
-                    _add_if_met(binned, rule, binned.rows[axis, at], axes, trials.totals)
+                for row in binned.rows[axis, binned.starts[axis, bin] : binned.starts[axis, bin + 1]]:
+                    trials.candidates[np.uint64(count)], count = row, count + 1
+        _add_those_that_meet(binned, rule, narrowest, trials.candidates[:count], axes, trials.totals)
 
 
 @inlined

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from dendrum.arrays import Floats, Ints
+from dendrum.evaluation.sampling import GroupSample
 from dendrum.interpretation.conditions import Among, Axis, Condition, Range, roundest
 from dendrum.interpretation.rule_fitting import Binned, Draft, Trials, best_condition, starts_of_run
-from dendrum.interpretation.sampling import GroupSample
 
 #: A cluster may have one more condition for each of these multiples of its rows that the table has.
 _USUAL_CONDITIONS, _CROWDS = 3, (50, 150, 450)
@@ -60,7 +60,8 @@ class RuleSearch:
         matched, most = self._rows, _USUAL_CONDITIONS + sum(self._rows > crowd * size for crowd in _CROWDS)
         unused, room = [self._numbers[axis] for axis in axes], self._binned.totals.shape[1]
         rule = Draft(np.full(min(most, len(axes)), -1), np.zeros((most, room), bool))
-        trials = Trials(np.empty((len(axes), room)), np.empty((len(axes), room)), np.zeros((len(axes), room), bool))
+        shape, candidates = (len(axes), room), np.empty_like(self._binned.rows[0])
+        trials = Trials(np.empty(shape), np.empty(shape), np.zeros(shape, bool), candidates)
 
         def fit(place: int, tried: list[int], size: float, least: float = 0.0) -> tuple[float, float] | None:
             """Put the best condition in that place, if its F1 is over `least`. Returns its hits and matches."""

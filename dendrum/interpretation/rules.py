@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from dendrum.arrays import Labels
-from dendrum.interpretation.conditions import Axis, Condition
+from dendrum.interpretation.conditions import Axis
 from dendrum.interpretation.effects import Contrast
 from dendrum.interpretation.gathering import Gathered
 from dendrum.interpretation.rule_counting import count_matches
 from dendrum.interpretation.rule_search import RuleSearch
 from dendrum.runtime import progress
-from dendrum.runtime.threads import in_parallel
 from dendrum.tables.features import Prepared
 from dendrum.tables.features.frames import batch_rows, of_height
 from dendrum.tables.summary import FLAG_TYPES, ITEMS
@@ -22,7 +21,6 @@ from dendrum.tables.summary import FLAG_TYPES, ITEMS
 MOST_RULES = 1000
 #: The variables that are tried, over all clusters, and the fewest for one.
 _ALL_TRIED, _LEAST_TRIED = 2000, 8
-_ROWS_WORTH_THREADS = 30_000
 
 
 def find_rules(
@@ -42,16 +40,11 @@ def find_rules(
         axes = [axis_of(one.variable, one.category if columns[one.variable].type == ITEMS else None) for one in telling]
         return list(dict.fromkeys(axes))[: max(_ALL_TRIED // len(contrasts), _LEAST_TRIED)]
 
-    tried, members = list(map(axes_of, contrasts[:MOST_RULES])), gathered.sample.members()
+    tried, rules = list(map(axes_of, contrasts[:MOST_RULES])), []
     search = RuleSearch(gathered.frame, gathered.sample, list(dict.fromkeys(chain(*tried))))
-    rules: list[list[Condition]] = [[] for _ in tried]
-
-    def find(start: int, stop: int) -> None:
-        rules[start:stop] = map(search.find, members[start:stop], tried[start:stop])
-
-    # In a small sample a search is mostly Python, for which threads would only wait on each other.
-    with progress.part(0.0, 0.5):
-        in_parallel(find, len(tried), 4 if gathered.frame.height > _ROWS_WORTH_THREADS else MOST_RULES, report=True)
+    for members, axes in zip(gathered.sample.members(), tried, strict=False):
+        rules.append(search.find(members, axes))
+        progress.report(0.5 * len(rules) / len(tried))
 
     frames, counted = iter([gathered.frame]), gathered.sample.groups
     if len(counted) < np.count_nonzero(groups >= 0):

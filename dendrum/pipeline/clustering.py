@@ -14,6 +14,7 @@ from dendrum.assignment.placement import Assignment
 from dendrum.errors import InputError
 from dendrum.interpretation.outliers import list_outliers
 from dendrum.interpretation.projections import project
+from dendrum.interpretation.projections.options import METHODS
 from dendrum.tables.features import Transform
 from dendrum.tables.source import Source
 from dendrum.trees import Tree
@@ -105,9 +106,19 @@ class Clustering:
         assert self.source is not None
         drawn = {*self.sketch.clusters, NOISE}
         profiles = {profile["cluster"]: profile for profile in self.profiles if profile["cluster"] in drawn}
-        slow = [method for method in ("pca", "tsne", "factor") if not self.sketch.projector.is_quick(method)]
-        projections = {method: partial(self.project, method) for method in slow}
+        slow = [method for method in METHODS if not self.sketch.projector.is_quick(method)]
+        projections = {method: partial(self._usual_projection, method) for method in slow}
         return Plots(Subject(self, self.source.summary, self.sketch, profiles, projections))
+
+    def _usual_projection(self, method: str) -> dict[str, Any]:
+        if method not in self._projections:
+            self._projections[method] = self.project(method)
+        return self._projections[method]
+
+    @cached_property
+    def _projections(self) -> dict[str, dict[str, Any]]:
+        """Those that plots have asked for. A second look at a t-SNE map should not fit it again."""
+        return {}
 
     @cached_property
     def sketch(self) -> "Sketch":

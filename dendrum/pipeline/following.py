@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from dendrum.arrays import NOISE, SKIPPED, Ints, Labels
+from dendrum.arrays import NOISE, SKIPPED, Labels
 from dendrum.assignment.basis import Basis
 from dendrum.assignment.layout import matched_columns
 from dendrum.assignment.succession import succession
 from dendrum.errors import InputError
-from dendrum.evaluation.sampling import independent_generator
+from dendrum.evaluation.sampling import sample_groups
 from dendrum.pipeline.clustering import Clustering
 from dendrum.pipeline.stages import run
 from dendrum.runtime import progress
@@ -82,7 +82,7 @@ def _labels_of_same_rows(way: str, earlier: Basis, source: Source, result: Clust
 
     from dendrum.assignment.model import Model
 
-    rows = _some_of_each(result.labels, result.sizes)
+    rows = sample_groups(result.labels, 0, _ROWS_A_CLUSTER).rows
     if not len(rows):
         return result.labels[rows], result.labels[rows]
     try:
@@ -91,11 +91,6 @@ def _labels_of_same_rows(way: str, earlier: Basis, source: Source, result: Clust
         raise InputError(f"This table cannot follow that clustering. {refusal}", "/follows") from None
     # Every row is nearest to some cluster. One that is unlike them all speaks for a new cluster.
     return np.where(placed.unusual, NOISE, placed.labels), result.labels[rows]
-
-
-def _some_of_each(labels: Labels, sizes: list[int]) -> Ints:
-    chances = np.array([*(_ROWS_A_CLUSTER / size for size in sizes), 0.0, 0.0])
-    return np.flatnonzero(independent_generator().random(len(labels)) < chances[labels])
 
 
 def _renumbered(result: Clustering, numbers: list[int]) -> Clustering:

@@ -8,30 +8,14 @@ from dendrum.algorithms.algorithm import Algorithm, Cost, Parameters, Problem
 from dendrum.algorithms.catalogue import ALGORITHMS
 from dendrum.algorithms.choosing.sizes import judged_rows, judging_cost
 from dendrum.errors import InputError
-from dendrum.evaluation import cost as index_cost
 from dendrum.evaluation.classes import check_classes
 from dendrum.evaluation.names import EXTERNAL, INTERNAL
+from dendrum.pipeline import forecast
 from dendrum.spec import Spec, load_spec
 from dendrum.tables.features import Features, resolve_features
 from dendrum.tables.summary import TableSummary
 from dendrum.trees import Tree
 from dendrum.trees.partition import check_k
-
-_SECONDS_TO_LOAD_A_CELL = 2e-8
-_SECONDS_TO_PROFILE_A_CELL = 1e-8
-_SECONDS_A_PROFILE_ENTRY = 2e-5
-_USUAL_CLUSTERS = 10
-#: The typed columns, the encoded rows, the space, and the sorted copy that the indices sweep.
-_BYTES_A_CELL = 4 * 8
-_BYTES_A_ROW = 200
-#: Where nothing holds the rows: their numbers, their labels, and the temporaries of a cut.
-_BYTES_A_STREAMED_ROW = 48
-_BYTES_A_CLASS = 32
-#: What even the smallest job takes.
-_LEAST_BYTES = 24 * 2**20
-_BYTES_FOR_BATCHES = 128 * 2**20
-#: One variable of one profile, as Python objects and then as JSON.
-_BYTES_A_PROFILE_ENTRY = 1600
 
 
 @dataclass(frozen=True)
@@ -122,23 +106,11 @@ def _problem_for(algorithm: Algorithm, summary: TableSummary, spec: Spec) -> Pro
 
 
 def _costed(spec: Spec, problem: Problem, clustering: Cost, streams: bool) -> Plan:
-    features, rows = problem.features, problem.summary.rows
     indices = list(dict.fromkeys(spec.get("indices", INTERNAL + EXTERNAL if "truth" in spec else INTERNAL)))
-    sweeps = any(name in INTERNAL for name in indices)
-    profiled = len(features.columns) + len(features.beside(problem.summary))
-    clusters = problem.k or _USUAL_CLUSTERS
-    seconds = {
-        "load": rows * features.width * _SECONDS_TO_LOAD_A_CELL,
-        "cluster": clustering.seconds,
-        "evaluate": index_cost.seconds(rows, features.width, clusters, spec["exact_indices"]) if sweeps else 0.0,
-        "profile": rows * profiled * _SECONDS_TO_PROFILE_A_CELL + clusters * (profiled + 40) * _SECONDS_A_PROFILE_ENTRY,
-    }
-    profiles = (problem.k or 1) * profiled * _BYTES_A_PROFILE_ENTRY
-    by_row = _BYTES_A_STREAMED_ROW if streams and not sweeps else features.width * _BYTES_A_CELL + _BYTES_A_ROW
-    by_row += _BYTES_A_CLASS * ("truth" in spec)
-    batches = min(rows * features.width * _BYTES_A_CELL, _BYTES_FOR_BATCHES)
-    memory = _LEAST_BYTES + clustering.memory_bytes + features.held_bytes + batches + rows * by_row + profiles
-    return Plan(spec | features.to_spec() | {"indices": indices}, problem, seconds, memory, features.warnings)
+    spec = spec | problem.features.to_spec() | {"indices": indices}
+    seconds = forecast.seconds_by_phase(spec, problem, clustering)
+    memory_bytes = forecast.memory_bytes(spec, problem, clustering, streams)
+    return Plan(spec, problem, seconds, memory_bytes, problem.features.warnings)
 
 
 def _check_fit(algorithm: Algorithm, problem: Problem) -> None:

@@ -8,9 +8,10 @@ import polars as pl
 
 from dendrum.arrays import Floats, Ints, Labels
 from dendrum.interpretation.projections.design import design_of
+from dendrum.interpretation.projections.options import LEAST_FOR_FACTORS, MOST_FOR_FACTORS
 from dendrum.tables.features import Transform
 
-_LEAST_FOR_FACTORS, _MOST_FOR_QUICK_FACTORS, _MOST_FOR_FACTORS = 3, 256, 1024
+_MOST_FOR_QUICK_FACTORS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Projector:
 
     @property
     def has_factors(self) -> bool:
-        return _LEAST_FOR_FACTORS <= self._factor_variables <= _MOST_FOR_FACTORS
+        return LEAST_FOR_FACTORS <= self._factor_variables <= MOST_FOR_FACTORS
 
     def is_quick(self, method: str) -> bool:
         if method == "factor":
@@ -50,5 +51,4 @@ class Projector:
     def _factor_variables(self) -> int:
         if not self.transform.encoders:
             return 0
-        design = design_of(self.frame, self.transform, as_compared=False)
-        return int((design.is_free & (design.values != design.values[0]).any(axis=0)).sum())
+        return int(design_of(self.frame, self.transform, as_compared=False).suits_factors.sum())

@@ -42,7 +42,7 @@ def naive_connectivity(distances, labels):
 @pytest.fixture
 def low_exact_limit(monkeypatch):
     monkeypatch.setattr(internal, "EXACT_ROWS", 1000)
-    monkeypatch.setattr(internal, "_SAMPLE_WITH_INDEX", 300)
+    monkeypatch.setattr(cost, "_SAMPLE_WITH_INDEX", 300)
     monkeypatch.setattr(cost, "_MOST_SAMPLE", 300)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from dendrum.arrays import NOISE, SKIPPED, Labels
+from dendrum.evaluation.sampling import GroupSample, sample_groups
 from dendrum.geometry.space import Space
 from dendrum.interpretation.projections.design import design_of
 from dendrum.interpretation.projections.layout import Layout
 from dendrum.interpretation.projections.options import load_options
-from dendrum.interpretation.sampling import GroupSample, sample_groups
 from dendrum.tables.features import Transform
 from dendrum.tables.picking import ids_at, rows_at
 from dendrum.tables.source import Source

@@ -22,6 +22,10 @@ class Design(NamedTuple):
     #: False for the 0/1 columns of a category, but for one of two: together they always add up to 1.
     is_free: Flags
 
+    @property
+    def suits_factors(self) -> Flags:
+        return np.asarray(self.is_free & (self.values != self.values[0]).any(axis=0))
+
 
 def design_of(frame: pl.DataFrame, transform: Transform, *, as_compared: bool) -> Design:
     """With `as_compared`, rows are where the metric puts them: on the globe, or at length 1."""

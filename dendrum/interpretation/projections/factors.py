@@ -7,23 +7,23 @@ from dendrum.arrays import Floats
 from dendrum.errors import InputError
 from dendrum.interpretation.projections.design import Design, centred
 from dendrum.interpretation.projections.layout import Layout
+from dendrum.interpretation.projections.options import LEAST_FOR_FACTORS, MOST_FOR_FACTORS
 from dendrum.runtime import progress
 from dendrum.tables.summary import listed
 
 _LEAST_UNIQUENESS = 0.005
-_MOST_VARIABLES = 1024
 _MOST_BY_DEFAULT = 10
 
 
 def factor_analysis(design: Design, weights: Floats, count: int | None) -> Layout:
-    values = centred(design.values, weights)
-    usable = design.is_free & values.any(axis=0)
-    values, names = values[:, usable], [name for name, used in zip(design.names, usable, strict=True) if used]
+    usable = design.suits_factors
+    values = centred(design.values[:, usable], weights)
+    names = [name for name, used in zip(design.names, usable, strict=True) if used]
     width = len(names)
-    if not 3 <= width <= _MOST_VARIABLES:
+    if not LEAST_FOR_FACTORS <= width <= MOST_FOR_FACTORS:
         raise InputError(
-            f"Factor analysis takes from 3 to {_MOST_VARIABLES:,} variables that vary and are amounts or have two "
-            f"values, and this clustering has {width:,}. Use pca or tsne.",
+            f"Factor analysis takes from {LEAST_FOR_FACTORS} to {MOST_FOR_FACTORS:,} variables that vary and are "
+            f"amounts or have two values, and this clustering has {width:,}. Use pca or tsne.",
             "/method",
         )
     # More factors than these would have more parameters than there are correlations.

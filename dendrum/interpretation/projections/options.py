@@ -11,6 +11,8 @@ from dendrum.tables.features import Transform
 
 METHODS = ("pca", "tsne", "factor")
 MOST_AXES = 20
+#: The variables that factor analysis takes.
+LEAST_FOR_FACTORS, MOST_FOR_FACTORS = 3, 1024
 
 
 def _whole(least: int, most: int, description: str, **keywords: Any) -> fields.Integer:
@@ -42,6 +44,6 @@ def forecast(table_rows: int, transform: Transform, options: Mapping[str, Any]) 
     """Seconds and bytes."""
     rows = min(table_rows, options["sample_size"])
     width = sum(len(encoder.levels or ()) or encoder.width for encoder in transform.encoders) or table_rows
-    seconds = 2e-8 * table_rows * min(width, 1000) + 1e-7 * rows * width + 3e-3 * rows * (options["method"] == "tsne")
+    seconds = 2e-8 * table_rows * min(width, 1000) + 1e-7 * rows * width + 4e-4 * rows * (options["method"] == "tsne")
     matrix = 0 if transform.encoders else 8 * table_rows**2
     return seconds, 2**27 + matrix + 48 * table_rows + rows * (40 * width + 200 * int(options.get("perplexity", 30)))

@@ -28,6 +28,8 @@ _COMPACTNESS_WEIGHT, _SEPARATION_WEIGHT = 4.0, 2.0
 _WIDE_GAP = 0.85
 #: A cut that takes fewer rows off one cluster gets nothing for its gap, unless thin ground parts them.
 _TRIMMED_SHARE = 0.1
+#: The same where there are no groups. The gaps are then chance, and slices are of use only if none has most rows.
+_TRIMMED_SHARE_OF_A_CLOUD = 1 / 3
 
 
 class Choice(NamedTuple):
@@ -67,11 +69,12 @@ def choose_k(tree: Tree, take: Callable[[Ints], Space], sample_size: int, seed: 
     verdicts = judge.verdicts([tree.cut_rows(cut, rows) for cut in cuts])
     merits = [verdict.merit for verdict in verdicts]
     scores = [cut.score for cut in cuts]
+    structure = judge.structure(verdicts)
     if tree.scores is None:
-        scores = [_weighed(cut.score, verdict) for cut, verdict in zip(cuts, verdicts, strict=True)]
+        trimmed = _TRIMMED_SHARE if structure["found"] else _TRIMMED_SHARE_OF_A_CLOUD
+        scores = [_weighed(cut.score, verdict, trimmed) for cut, verdict in zip(cuts, verdicts, strict=True)]
         backed = [place for place, cut in enumerate(cuts) if cut.score >= _WIDE_GAP]
         scores, _ = with_refinements(judge, verdicts, scores, backed)
-    structure = judge.structure(verdicts)
     ranked = sorted(zip(scores, cuts, strict=True), key=lambda pair: -pair[0])
     return Choice(
         [cut._replace(score=score) for score, cut in ranked],
@@ -80,9 +83,9 @@ def choose_k(tree: Tree, take: Callable[[Ints], Space], sample_size: int, seed: 
     )
 
 
-def _weighed(gap: float, verdict: Verdict) -> float:
+def _weighed(gap: float, verdict: Verdict, trimmed_share: float) -> float:
     merit = verdict.merit
-    only_trims = np.mean(verdict.labels > 0) < _TRIMMED_SHARE and merit.separation <= 0
+    only_trims = np.mean(verdict.labels > 0) < trimmed_share and merit.separation <= 0
     return (
         (0.0 if only_trims else gap) + _COMPACTNESS_WEIGHT * merit.compactness + _SEPARATION_WEIGHT * merit.separation
     )

@@ -99,3 +99,9 @@ def test_the_terms_of_the_density_silhouette_equal_the_definition():
     own, other = Valleys(Space.coordinates(points)).terms(labels)
     assert own == pytest.approx(means[is_own])
     assert other == pytest.approx(np.where(is_own, np.inf, means).min(axis=1))
+
+
+def test_baskets_with_no_groups_are_not_left_as_one_giant():
+    result = auto(dendrum.read(data_file("groceries.csv"), kind="baskets"))
+    assert NO_STRUCTURE in result.warnings
+    assert result.sizes[0] < 2 / 3 * sum(result.sizes)

@@ -2793,8 +2793,8 @@ components:
                 type: integer
                 minimum: 2
                 maximum: 2147483647
-                description: The fewest rows of a cluster. By default the square root of the number of rows. If only this
-                  is given, it is `min_points` too.
+                description: The fewest rows of a cluster. By default the square root of the number of rows, or less if a
+                  smaller group stands apart. If only this is given, it is `min_points` too.
               min_eps:
                 type: number
                 minimum: 0.0
@@ -2804,6 +2804,10 @@ components:
                 type: boolean
                 description: Whether a table with no groups in it is one cluster, and not noise. By default true, unless `min_cluster_size`
                   is given.
+              keep_modes_apart:
+                type: boolean
+                description: Whether groups that a clear valley parts stay apart, even if their union lasts longer. By default
+                  true, unless `min_cluster_size` is given.
             required:
             - name
             additionalProperties: false

@@ -64,6 +64,11 @@ class Problem:
             return rows
         return min(rows, math.prod((column.distinct or rows) + (column.missing > 0) for column in columns))
 
+    @property
+    def likely_distinct_rows(self) -> int:
+        """An estimate, and so only for forecasts of time. A method that merges equal rows works on so many."""
+        return min(self.most_distinct_rows, self.summary.distinct_rows or self.summary.rows)
+
 
 @dataclass(frozen=True)
 class Task(Problem):
@@ -118,10 +123,14 @@ class Algorithm:
     settle: Callable[[Problem, Parameters], Parameters] = lambda problem, parameters: parameters
     estimate: Callable[[Problem, Parameters], Cost]
     run: Callable[[Task, Parameters], Outcome]
+    #: About how many nearest neighbours it lists for each row, where a sweep can share those lists.
+    listed_neighbors: Callable[[Problem, Parameters], int] = lambda problem, parameters: 0
+    #: What a new row goes by, as users are told, if the outcome has `landmarks`.
+    assigns_by: str = "centre"
     #: Makes what picks a landmark for each encoded new row, if that is not the nearest.
     chooser: Callable[[Landmarks, Transform], Callable[[Floats], Ints]] | None = None
-    #: For a method that labels new rows by no single point: the name of its rule, and what makes that.
-    labeller: tuple[str, Callable[[LabelledRows], Callable[[Space], Labels]]] | None = None
+    #: Makes what labels new rows, for a method that goes by no single point.
+    labeller: Callable[[LabelledRows], Callable[[Space], Labels]] | None = None
 
     def json_schema(self) -> dict[str, Any]:
         """The JSON Schema of a spec's `algorithm` object, with its name."""

@@ -11,7 +11,7 @@ from dendrum.algorithms.landmarks import LabelledRows
 from dendrum.arrays import NOISE, SKIPPED, Flags, Floats, Ints, Labels
 from dendrum.assignment.basis import Basis
 from dendrum.assignment.clustered import ChosenTargets, ClusteredRows, Labelled, Targets, encoded_rows
-from dendrum.assignment.gaps import MOST_DONORS, Donors
+from dendrum.assignment.donors import MOST_DONORS, Donors
 from dendrum.assignment.layout import Layout, check_takes_rows
 from dendrum.assignment.new_rows import NewRows
 from dendrum.assignment.placement import Assignment, Notes, Placement, assignment_of
@@ -148,14 +148,16 @@ class Model:
 def _own_rule(basis: Basis, space: Space, rows: Ints) -> tuple[str, Targets | ChosenTargets | Labelled | None]:
     """What the method itself gives a row to. `space` holds the table's `rows`."""
     if landmarks := basis.landmarks:
-        name, labels = basis.spec["algorithm"]["name"], basis.labels[landmarks.rows]
-        if labeller := ALGORITHMS[name].labeller:
-            rule, make = labeller
-            members = space.take(rows.searchsorted(landmarks.rows))
-            return rule, Labelled(make(LabelledRows(members, labels, landmarks.extras, basis.spec["algorithm"])))
-        if chooser := ALGORITHMS[name].chooser:
-            return "likelihood", ChosenTargets(chooser(landmarks, basis.transform), landmarks.points, labels)
-        return "representative" if name == "cure" else "centre", Targets(landmarks.within(space), labels)
+        algorithm, labels = ALGORITHMS[basis.spec["algorithm"]["name"]], basis.labels[landmarks.rows]
+        if algorithm.labeller:
+            known = LabelledRows(
+                space.take(rows.searchsorted(landmarks.rows)), labels, landmarks.extras, basis.spec["algorithm"]
+            )
+            return algorithm.assigns_by, Labelled(algorithm.labeller(known))
+        if algorithm.chooser:
+            choose = algorithm.chooser(landmarks, basis.transform)
+            return algorithm.assigns_by, ChosenTargets(choose, landmarks.points, labels)
+        return algorithm.assigns_by, Targets(landmarks.within(space), labels)
     if basis.medoids:
         medoids = np.sort(basis.medoids)
         return "medoid", Targets(space.take(rows.searchsorted(medoids)), basis.labels[medoids])

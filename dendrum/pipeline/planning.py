@@ -60,7 +60,7 @@ def plan(summary: TableSummary, spec: Mapping[str, Any]) -> Plan:
     if algorithm.clusters_by == "own":
         del spec["k"]
     cost = algorithm.estimate(problem, parameters)
-    if problem.k_is_auto and algorithm.clusters_by != "own":
+    if problem.k_is_auto and algorithm.clusters_by == "tree":
         features = problem.features
         judging = judging_cost(min(features.rows, judged_rows(features.width, features.metric)), features.width, 25)
         cost = Cost(cost.seconds + judging.seconds, max(cost.memory_bytes, judging.memory_bytes))

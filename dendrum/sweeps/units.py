@@ -7,7 +7,6 @@ the table. So the library, one worker and many workers all do the same sums in t
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeAlias
 
-from dendrum.algorithms.density.parameters import usual_min_points, usual_neighbors
 from dendrum.evaluation.names import EXACT_ROWS, INTERNAL
 from dendrum.pipeline import Plan
 
@@ -35,12 +34,8 @@ def tree_of(planned: Plan) -> str | None:
 
 def neighbors_of(planned: Plan) -> int:
     """About how long a list of neighbours it needs for each row. 0 if it needs none, or one too long to share."""
-    algorithm, rows, count = planned.spec["algorithm"], planned.problem.summary.rows, 0
-    if algorithm["name"] in ("hdbscan", "optics"):
-        count = (algorithm.get("min_points") or algorithm.get("min_cluster_size") or usual_min_points(rows)) - 1
-    elif algorithm["name"] in ("jarvis_patrick", "snn"):
-        count = algorithm.get("neighbors") or max(usual_neighbors(rows), algorithm.get("min_shared", 1))
-    return count if count * rows <= _MOST_LISTED else 0
+    count = planned.algorithm.listed_neighbors(planned.problem, planned.parameters)
+    return count if count * planned.problem.summary.rows <= _MOST_LISTED else 0
 
 
 def seconds_to_cluster(plans: Sequence[Plan]) -> list[float]:

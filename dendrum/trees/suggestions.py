@@ -12,8 +12,8 @@ from dendrum.trees.cut_rule import clusters_by_splits
 LEAST_SHARE = 0.005
 #: From this many rows up, splitting off one row is no sign of groups.
 _ROWS_WITH_STRAYS = 20
-#: A table of copies may be cut into its distinct rows if it has no more than these. More are a grid of measurements.
-_MOST_POINT_CLUSTERS = 10
+#: With no more distinct rows than this, each *pile* of copies may be a cluster. More are a grid of measurements.
+MOST_PILES = 10
 
 
 class Suggestion(NamedTuple):
@@ -85,7 +85,7 @@ def _gap_scores(
     clusters = clusters_by_splits(rows, first_rows[made], second_rows[made], least_size)[splits + 1]
 
     # Where nothing remains to be split, there is no ratio to take. A few piles of copies count as a gap of two.
-    piles = (clusters <= _MOST_POINT_CLUSTERS) & (2 * clusters <= rows)
+    piles = (clusters <= MOST_PILES) & (2 * clusters <= rows)
     gaps = np.where(piles, 2.0, 1.0)
     np.divide(weakest_made, remaining, out=gaps, where=remaining > 0)
     return np.log(np.maximum(gaps, 1.0)) * gap_weight(clusters, rows), clusters

@@ -30,7 +30,7 @@ from dendrum.geometry.partitions import cluster_distances_of_each
 from dendrum.geometry.space import Space
 from dendrum.trees import Tree
 from dendrum.trees.partition import look_up, numbered
-from dendrum.trees.suggestions import LEAST_SHARE
+from dendrum.trees.suggestions import LEAST_SHARE, MOST_PILES
 
 SEPARATION_WEIGHT = 1.5
 #: The ks at which the table with no groups is scored. Others are interpolated.
@@ -42,8 +42,6 @@ _MOST_NEW_CLUSTERS = 4
 _THIN_GROUND = 0.12
 _STEP_AHEAD = 0.01
 _ALL_SLICES = 0.8
-#: A table of copies with no more distinct rows than this has those as its groups.
-_MOST_PILES = 10
 
 
 class Merit(NamedTuple):
@@ -91,7 +89,7 @@ class Judge:
     def structure(self, known: Sequence[Verdict]) -> dict[str, Any]:
         """Whether any clustering beats the table with no groups. `known` ones may spare the search."""
         rows, piles = len(self._space), len(self._rows.distinct.counts)
-        found = 1 < piles <= min(_MOST_PILES, rows // 2) or any(map(self._is_compact, known))
+        found = 1 < piles <= min(MOST_PILES, rows // 2) or any(map(self._is_compact, known))
         return {"found": bool(found or (piles > 2 and self._search_for_groups())), "judged_rows": rows}
 
     def _is_compact(self, verdict: Verdict) -> bool:
@@ -103,7 +101,7 @@ class Judge:
         return _net_of_noise(merit.compactness, merit.noise_share) > margin and float(np.mean(verdict.labels > 0)) > 0.1
 
     def _search_for_groups(self) -> bool:
-        tree = _plain_tree(self._space)
+        tree = plain_tree(self._space)
         whole, *cuts = self.verdicts([tree.cut(1).labels, tree.cut(2).labels, *_suggested(tree)])
         if any(self._is_compact(cut) or self.refines(cut, whole) for cut in cuts):
             return True
@@ -145,7 +143,7 @@ class Judge:
     def _null_silhouettes(self) -> Floats:
         draws = []
         for space in self._nulls:
-            tree = _plain_tree(space)
+            tree = plain_tree(space)
             if tree.max_k > 1:
                 cuts = sorted(tree.candidates)
                 cuts = [next((cut for cut in cuts if cut.clusters >= k), cuts[-1]) for k in _NULL_KS]
@@ -206,7 +204,8 @@ def _deepest(valleys: Valleys) -> float:
     return max((valleys.separation(labels)[0] * float(np.mean(labels >= 0)) for labels in cuts), default=0.0)
 
 
-def _plain_tree(space: Space) -> Tree:
+def plain_tree(space: Space) -> Tree:
+    """Ward's where there are means, and else average linkage's."""
     has_means = space.formula.form == SQUARES
     linkage = build_linkage(space, "ward" if has_means else "average")
     return Tree.build(linkage, max_k=len(space.distinct.counts), size_weighted=has_means)

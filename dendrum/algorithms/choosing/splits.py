@@ -1,7 +1,6 @@
 """Whether two groups of rows are clearly two, however close they lie beside the table's other groups."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from dendrum.algorithms.choosing.samples import stepped_columns
 from dendrum.arrays import Floats
@@ -48,5 +47,5 @@ def _has_valley(ours: Floats, theirs: Floats, caution: float) -> bool:
 def _is_hollow(points: Floats) -> bool:
     """Whether the mean lies further from the rows than they lie from each other."""
     probes = points[:: len(points) // 32 + 1]
-    spacing = np.median(np.partition(cdist(probes, points), 4, axis=1)[:, 4])
-    return bool(cdist(points.mean(axis=0, keepdims=True), points).min() > 2 * spacing)
+    spacing = np.median([np.partition(np.linalg.norm(points - probe, axis=1), 4)[4] for probe in probes])
+    return bool(np.linalg.norm(points - points.mean(axis=0), axis=1).min() > 2 * spacing)

@@ -8,7 +8,7 @@ It is the height at which single linkage joins the two rows, so a partition into
 import numpy as np
 from scipy import sparse
 
-from dendrum.algorithms.hierarchical.merged_pairs import linkage_of
+from dendrum.algorithms.hierarchical.merged_pairs import linkage_of_edges
 from dendrum.arrays import Floats, Labels
 from dendrum.evaluation.internal import silhouettes
 from dendrum.geometry.distances import finished
@@ -70,5 +70,4 @@ def _reachability_linkage(space: Space) -> Floats:
     search(index, make_rules(index), np.arange(rows), found, walking=walks_pay(index, count))
     floors[index.rows] = found.costs[:, -1]
     edges = spanning_tree(index, floors)
-    lengths = finished(space.formula, edges.lengths, 1.0)
-    return linkage_of(np.column_stack([edges.sources, edges.targets]), lengths, in_order_of_height=True)
+    return linkage_of_edges(edges._replace(lengths=finished(space.formula, edges.lengths, 1.0)))

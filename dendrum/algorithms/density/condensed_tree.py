@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrum.arrays import NOISE, Floats, Ints
+from dendrum.arrays import NOISE, Flags, Floats, Ints, Labels
 from dendrum.geometry.spanning_tree import Edges
 from dendrum.geometry.union_find import find_root
 from dendrum.runtime.kernels import inlined, kernel
+
+#: A cluster with a smaller share of a mode's rows is only a ripple on its slope.
+_SHARE_OF_A_MODE = 0.2
 
 
 class Clusters(NamedTuple):
@@ -51,9 +54,26 @@ def condense(edges: Edges, counts: Ints, core_levels: Floats, least_size: int) -
     return tree._replace(clusters=Clusters(parents[:count], stabilities[:count], peaks[:count]))
 
 
-def most_stable(clusters: Clusters) -> Ints:
-    """For each cluster, the chosen one that it lies in, or NOISE. The root is never chosen."""
+def across_valleys(clusters: Clusters, homes: Ints, modes: Labels) -> Flags:
+    """The clusters within which two modes meet. Each of some rows has its first cluster in `homes`, and its mode."""
+    held = np.zeros((len(clusters.parents), modes.max() + 1), np.int32)
+    np.add.at(held, (homes, modes), 1)
+    least, across = _SHARE_OF_A_MODE * held.sum(axis=0), np.zeros(len(held), np.bool_)
+    mode_of_a_child: dict[int, int] = {}
+    for cluster, parent in enumerate(clusters.parents[:-1].tolist()):
+        held[parent] += held[cluster]
+        across[parent] |= across[cluster]
+        mode = int(held[cluster].argmax())
+        if held[cluster, mode] >= least[mode]:
+            across[parent] |= mode_of_a_child.setdefault(parent, mode) != mode
+    return across
+
+
+def most_stable(clusters: Clusters, barred: Flags | None = None) -> Ints:
+    """For each cluster, the chosen one that it lies in, or NOISE. The root and the `barred` are never chosen."""
     chosen = np.full(len(clusters.parents), NOISE)
+    if barred is not None:
+        clusters = clusters._replace(stabilities=np.where(barred, -np.inf, clusters.stabilities))
     _choose(clusters, np.zeros(len(chosen)), chosen)
     return chosen
 

@@ -1,7 +1,7 @@
 """What the density methods need in time and memory. The API reads this too, so it loads no kernels."""
 
 from dendrum.algorithms.algorithm import Cost, Parameters, Problem
-from dendrum.algorithms.density.parameters import MOST_USUAL_NEIGHBORS, usual_min_points
+from dendrum.algorithms.density.parameters import MOST_USUAL_NEIGHBORS, usual_min_points, usual_neighbors
 from dendrum.algorithms.search_cost import Breadth, search_seconds
 
 #: The table's copy in the index, its blocks and boxes, and the same again for the distinct rows.
@@ -12,7 +12,7 @@ _BYTES_A_BATCH = 100_000_000
 
 
 def _search_seconds(problem: Problem, neighbors: int) -> float:
-    return search_seconds(problem.most_distinct_rows, Breadth.of(problem.features), neighbors)
+    return search_seconds(problem.likely_distinct_rows, Breadth.of(problem.features), neighbors)
 
 
 def _cost(problem: Problem, seconds: float, bytes_a_row: int, fixed_bytes: int = 0, *, smoothing: int) -> Cost:
@@ -26,6 +26,16 @@ def _cost(problem: Problem, seconds: float, bytes_a_row: int, fixed_bytes: int =
 def _min_points(problem: Problem, parameters: Parameters) -> int:
     rows = problem.summary.rows
     return min(rows, parameters.get("min_points") or parameters.get("min_cluster_size") or usual_min_points(rows))
+
+
+def listed_for_core_distances(problem: Problem, parameters: Parameters) -> int:
+    return _min_points(problem, parameters) - 1
+
+
+def listed_for_sharing(problem: Problem, parameters: Parameters) -> int:
+    return int(
+        parameters.get("neighbors") or max(usual_neighbors(problem.summary.rows), parameters.get("min_shared", 1))
+    )
 
 
 def dbscan(problem: Problem, parameters: Parameters) -> Cost:
@@ -53,7 +63,7 @@ def optics(problem: Problem, parameters: Parameters) -> Cost:
 def shared_neighbors(problem: Problem, parameters: Parameters) -> Cost:
     neighbors = parameters.get("neighbors") or max(MOST_USUAL_NEIGHBORS, parameters.get("min_shared", 0))
     trials = 1 if "min_shared" in parameters else 30
-    seconds = _search_seconds(problem, neighbors) + problem.most_distinct_rows * neighbors * (
+    seconds = _search_seconds(problem, neighbors) + problem.likely_distinct_rows * neighbors * (
         neighbors * 4e-10 + trials * 2e-9
     )
     return _cost(problem, seconds, 320 + 40 * neighbors, smoothing=max(1, neighbors // 4))
@@ -62,5 +72,5 @@ def shared_neighbors(problem: Problem, parameters: Parameters) -> Cost:
 def denclue(problem: Problem, parameters: Parameters) -> Cost:
     # A narrow bandwidth can make every row a point of the density, with the edges of its ridges.
     rows, columns = problem.summary.rows, problem.features.width
-    climbs = min(problem.most_distinct_rows, 6000) ** 2 * (min(columns, 100) + 20) * 4e-10
+    climbs = min(problem.likely_distinct_rows, 6000) ** 2 * (min(columns, 100) + 20) * 4e-10
     return _cost(problem, climbs + rows * (3e-7 + columns * 2e-8), 800 + 48 * columns, 40_000_000, smoothing=20)

@@ -14,7 +14,7 @@ from marshmallow import Schema, validate
 
 from dendrum.algorithms.algorithm import METRICS_WITH_MEANS, Algorithm, Outcome, Parameters, Task
 from dendrum.algorithms.density import cost, curves
-from dendrum.algorithms.density.piles import piles_of
+from dendrum.algorithms.density.piles import is_a_handful_of_piles, piles_of
 from dendrum.algorithms.density.roles import renumbered, roles
 from dendrum.algorithms.landmarks import LabelledRows, Landmarks, some_rows
 from dendrum.arrays import NOISE, Labels
@@ -55,8 +55,7 @@ def _bandwidth_and_curve(task: Task) -> tuple[float, Parameters]:
     typical = float(np.median(distances)) or 1.0
     # One less a cosine grows as the square of the straight line that the kernel measures.
     share = _BANDWIDTH_SHARE**2 if task.space.metric in ("cosine", "correlation") else _BANDWIDTH_SHARE
-    # A handful of values that repeat are one peak each.
-    if len(distinct) <= 5 and len(task.space) >= 2 * len(distinct):
+    if is_a_handful_of_piles(task.space):
         typical, share = float(distances[0]) or 1.0, share**3
     return share * typical, curves.rising_curve(distances, "distance", len(distinct))
 
@@ -146,5 +145,6 @@ DENCLUE = Algorithm(
     distance_parameters=("bandwidth",),
     estimate=cost.denclue,
     run=run,
-    labeller=("attractor", labeller),
+    assigns_by="attractor",
+    labeller=labeller,
 )

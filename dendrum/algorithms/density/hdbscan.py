@@ -2,43 +2,39 @@
 
 Campello, Moulavi and Sander, Density-Based Clustering Based on Hierarchical Density Estimates (2013), with
 scikit-learn's conventions: a row counts among its own `min_points`, and the whole table does not compete with the
-clusters in it. It costs two neighbour searches and a spanning tree, in linear memory.
+clusters in it. By default the choice also respects the valleys that `modes` finds. It costs a neighbour search and a
+spanning tree, in linear memory.
 """
 
-import math
+from functools import cache, partial
 
 import numpy as np
 
 from dendrum.algorithms.algorithm import Algorithm, Outcome, Parameters, Problem, Task
 from dendrum.algorithms.density import cost, curves
 from dendrum.algorithms.density.parameters import (
-    MOST_MIN_POINTS,
     MinPointsParameters,
     check_at_most,
     distance_field,
-    min_points_for,
     settle_min_points,
     spacing_of_copies,
-    typical_copies,
 )
 from dendrum.algorithms.density.piles import piles_of
 from dendrum.algorithms.density.roles import roles
-from dendrum.arrays import NOISE, Floats, Ints
+from dendrum.arrays import NOISE, Floats
 from dendrum.fields import Flag, Whole
 from dendrum.runtime import progress
 
 #: Stands in for a distance of 0, as a share of the longest edge, so that stabilities stay finite.
 _LEAST_SHARE = 1e-100
-#: Clusters that leave more of the rows as noise may be chance ripples on one cloud.
-_MOST_NOISE_UNCHECKED = 0.2
 
 
 class HdbscanParameters(MinPointsParameters):
     min_cluster_size = Whole(
         2,
         metadata={
-            "description": "The fewest rows of a cluster. By default the square root of the number of rows. "
-            "If only this is given, it is `min_points` too."
+            "description": "The fewest rows of a cluster. By default the square root of the number of rows, "
+            "or less if a smaller group stands apart. If only this is given, it is `min_points` too."
         },
     )
     min_eps = distance_field(
@@ -51,6 +47,12 @@ class HdbscanParameters(MinPointsParameters):
             "By default true, unless `min_cluster_size` is given."
         }
     )
+    keep_modes_apart = Flag(
+        metadata={
+            "description": "Whether groups that a clear valley parts stay apart, even if their union lasts longer. "
+            "By default true, unless `min_cluster_size` is given."
+        }
+    )
 
 
 def settle(problem: Problem, parameters: Parameters) -> Parameters:
@@ -58,31 +60,20 @@ def settle(problem: Problem, parameters: Parameters) -> Parameters:
     return settle_min_points(problem, parameters)
 
 
-def _sizes(task: Task, parameters: Parameters) -> tuple[int, int]:
-    rows = len(task.space)
-    if "min_cluster_size" in parameters:
-        least_size = parameters["min_cluster_size"]
-        return min_points_for(
-            task.space, {"min_points": min(least_size, rows, MOST_MIN_POINTS)} | parameters
-        ), least_size
-    min_points = min_points_for(task.space, parameters)
-    # The copies of one rounded value must not be enough for a cluster.
-    copies = typical_copies(task.space)
-    # Nor must one row that makes up most of the table set the size of the others' clusters.
-    usual = max(math.isqrt(min(rows, 2 * copies * len(task.space.distinct.counts))), 5, 3 * copies)
-    return min_points, max(2, min(usual, rows // 3), min_points)
-
-
 def run(task: Task, parameters: Parameters) -> Outcome:
-    from dendrum.algorithms.density.condensed_tree import condense, most_stable
+    from dendrum.algorithms.density import hdbscan_defaults as defaults
+    from dendrum.algorithms.density.condensed_tree import across_valleys, condense, most_stable
+    from dendrum.algorithms.density.modes import find_modes
     from dendrum.algorithms.density.reachability import mutual_reachability
     from dendrum.geometry.distances import finished
     from dendrum.geometry.spanning_tree import Edges
 
     space, piles, by_default = task.space, piles_of(task.space), "min_cluster_size" not in parameters
-    min_points, least_size = _sizes(task, parameters)
-    chosen = {"min_points": min_points, "min_cluster_size": least_size, "allow_single_cluster": by_default} | parameters
+    modes = cache(partial(find_modes, space, task.seed))
     with progress.part(0.0, 0.02):
+        min_points, least_size = defaults.sizes(space, parameters, modes)
+        flags = dict.fromkeys(("allow_single_cluster", "keep_modes_apart"), by_default)
+        chosen = {"min_points": min_points, "min_cluster_size": least_size} | flags | parameters
         if by_default and "min_eps" not in chosen and (spacing := spacing_of_copies(space, task.seed)):
             chosen["min_eps"] = spacing
     with progress.part(0.02, 0.9):
@@ -100,14 +91,18 @@ def run(task: Task, parameters: Parameters) -> Outcome:
         labels[:], membership[:] = 0, 1.0
     elif least_size <= len(space):
         condensed = condense(edges, piles.counts, levels(cores), least_size)
-        labels = most_stable(condensed.clusters)[condensed.homes]
+        barred = None
+        with progress.part(0.9, 0.9):
+            if chosen["keep_modes_apart"] and (found := modes()):
+                barred = across_valleys(condensed.clusters, condensed.homes[piles.of_row[found.rows]], found.groups)
+        labels = most_stable(condensed.clusters, barred)[condensed.homes]
         if chosen.get("min_eps", 0.0) >= longest:
             # No radius that counts parts the rows.
             labels[:] = 0
         peaks = condensed.clusters.peaks[labels]
         with progress.part(0.9, 1.0):
-            if chosen["allow_single_cluster"] and _is_one_cloud(task, labels):
-                labels, peaks = _without_strays(1 / condensed.levels), condensed.levels.max()
+            if chosen["allow_single_cluster"] and defaults.is_one_cloud(labels, modes):
+                labels, peaks = defaults.without_strays(1 / condensed.levels), condensed.levels.max()
         membership = np.minimum(condensed.levels / peaks, 1.0) * (labels != NOISE)
 
     labels, cores = labels.astype(np.int32)[piles.of_row], cores[piles.of_row]
@@ -123,19 +118,6 @@ def run(task: Task, parameters: Parameters) -> Outcome:
     )
 
 
-def _is_one_cloud(task: Task, labels: Ints) -> bool:
-    from dendrum.algorithms.density.modes import find_modes
-
-    noise_share = np.mean(labels == NOISE)
-    return bool(noise_share == 1 or (noise_share > _MOST_NOISE_UNCHECKED and not find_modes(task.space, task.seed)))
-
-
-def _without_strays(radii: Floats) -> Ints:
-    """One cluster of all but the rows that join it at a far greater radius than is usual."""
-    median, high = np.quantile(radii, [0.5, 0.9])
-    return np.where(radii <= (high + 3 * (high - median)) * curves.PAST_THE_RIM, 0, NOISE)
-
-
 HDBSCAN = Algorithm(
     name="hdbscan",
     title="HDBSCAN",
@@ -148,5 +130,6 @@ HDBSCAN = Algorithm(
     distance_parameters=("min_eps",),
     settle=settle,
     estimate=cost.hdbscan,
+    listed_neighbors=cost.listed_for_core_distances,
     run=run,
 )

@@ -48,5 +48,6 @@ JARVIS_PATRICK = Algorithm(
     clusters_by="own",
     settle=settle_neighbors,
     estimate=cost.shared_neighbors,
+    listed_neighbors=cost.listed_for_sharing,
     run=run,
 )

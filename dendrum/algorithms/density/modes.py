@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.density.curves import PAST_THE_RIM
-from dendrum.algorithms.hierarchical.merged_pairs import linkage_of
+from dendrum.algorithms.hierarchical.merged_pairs import linkage_of_edges
 from dendrum.arrays import NOISE, Floats, Ints, Labels
 from dendrum.evaluation.sampling import sample_of
 from dendrum.geometry.metric import AS_IT_IS, SQUARES
@@ -49,7 +49,7 @@ def find_modes(space: Space, seed: int) -> Modes | None:
     with progress.part(0.0, 0.4):
         distances = nearest_neighbors(sample, min(_COUNTED * smoothing, len(rows) - 1)).distances
     with progress.part(0.4, 0.9):
-        linkage = _hierarchy(sample, distances[:, smoothing - 1])
+        linkage = linkage_of_edges(spanning_tree(sample.index, distances[:, smoothing - 1]))
     if sample.formula.form == SQUARES:
         distances, linkage[:, 2] = np.sqrt(distances), np.sqrt(linkage[:, 2])
     groups = _innermost_sides(linkage, distances, smoothing)
@@ -59,18 +59,13 @@ def find_modes(space: Space, seed: int) -> Modes | None:
     return None
 
 
-def _hierarchy(sample: Space, radii: Floats) -> Floats:
-    edges = spanning_tree(sample.index, radii)
-    return linkage_of(np.column_stack([edges.sources, edges.targets]), edges.lengths, in_order_of_height=True)
-
-
 def _innermost_sides(linkage: Floats, distances: Floats, smoothing: int) -> Labels:
     """For each row, the side of a valley that it lies on and that no other valley parts, or NOISE."""
     (places, seams), sizes = lay_out(linkage), side_sizes(linkage)
     in_order = distances[np.argsort(places)]
     groups, count = np.full(len(places), NOISE, np.int32), 0
     for merge in np.flatnonzero(2 * sizes.min(axis=1) >= smoothing):
-        seam, (left, right), radius = seams[merge], sizes[merge], linkage[merge, 2] * PAST_THE_RIM
+        seam, (left, right), radius = seams[merge], sizes[merge], linkage[merge, 2] / PAST_THE_RIM
         sides = slice(seam - left, seam), slice(seam, seam + right)
         chance = _chance_depth(in_order[seam - left : seam + right], smoothing)
         if all(_depth(in_order[side], radius, smoothing) > chance for side in sides):
@@ -82,7 +77,9 @@ def _innermost_sides(linkage: Floats, distances: Floats, smoothing: int) -> Labe
 
 def _depth(distances: Floats, radius: float, smoothing: int) -> float:
     """In standard errors of the logarithm of a count."""
-    return float(np.log(np.count_nonzero(distances <= radius, axis=1) / smoothing).mean() * math.sqrt(smoothing))
+    # Rows right at the radius do not count. On a grid so many tie there that any merge would seem to cross a valley.
+    counts = np.count_nonzero(distances < radius, axis=1).clip(1)
+    return float(np.log(counts / smoothing).mean() * math.sqrt(smoothing))
 
 
 def _chance_depth(distances: Floats, smoothing: int) -> float:

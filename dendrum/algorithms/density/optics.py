@@ -107,5 +107,6 @@ OPTICS = Algorithm(
     distance_parameters=("max_eps", "eps"),
     settle=settle,
     estimate=cost.optics,
+    listed_neighbors=cost.listed_for_core_distances,
     run=run,
 )

@@ -10,17 +10,16 @@ from marshmallow import Schema, validate
 
 from dendrum.algorithms.algorithm import Parameters, Problem
 from dendrum.algorithms.density import curves
-from dendrum.algorithms.density.piles import piles_of
+from dendrum.algorithms.density.piles import is_a_handful_of_piles, piles_of
 from dendrum.errors import InputError
 from dendrum.fields import Number, Whole
+from dendrum.trees.suggestions import MOST_PILES
 
 if TYPE_CHECKING:
     from dendrum.geometry.space import Space
 
 MOST_MIN_POINTS = 10_000
 MOST_USUAL_NEIGHBORS = 40
-#: With no more distinct rows than this, each set of copies may well be a cluster of its own.
-_FEW_VALUES = 10
 
 
 def distance_field(description: str) -> Number:
@@ -52,13 +51,13 @@ class NeighborParameters(Schema):
 def typical_copies(space: Space) -> int:
     """Rounded values repeat. Default sizes grow by this factor, so that a neighbourhood spans several values."""
     counts = space.distinct.counts
-    return int(np.median(counts)) if _FEW_VALUES < len(counts) < len(space) else 1
+    return int(np.median(counts)) if MOST_PILES < len(counts) < len(space) else 1
 
 
 def spacing_of_copies(space: Space, seed: int) -> float:
     """Where rows repeat, the radius that takes most values to the next two. Under it, a density only counts copies."""
     counts = space.distinct.counts
-    if len(counts) <= _FEW_VALUES or counts.max() < usual_min_points(len(counts)):
+    if len(counts) <= MOST_PILES or counts.max() < usual_min_points(len(counts)):
         return 0.0
     return curves.knee(curves.k_distances(piles_of(space).space, 3, np.arange(len(counts)), seed)) * curves.PAST_THE_RIM
 
@@ -83,8 +82,8 @@ def usual_neighbors(rows: int) -> int:
 def neighbors_for(space: Space, parameters: Parameters) -> int:
     _check_list_sizes(parameters, len(space))
     distinct = len(space.distinct.counts)
-    # A handful of repeated values are one cluster each, which lists that hold them all bring about.
-    usual = max(2, distinct) if distinct <= 5 and len(space) >= 2 * distinct else usual_neighbors(distinct)
+    # Lists that hold all the other rows join none.
+    usual = max(2, distinct) if is_a_handful_of_piles(space) else usual_neighbors(distinct)
     return int(parameters.get("neighbors") or max(usual, parameters.get("min_shared", 1)))
 
 

@@ -17,6 +17,11 @@ def piles_of(space: Space) -> Piles:
     return once("piles", space, None, lambda: _piles(space))
 
 
+def is_a_handful_of_piles(space: Space) -> bool:
+    """Then each pile is a cluster, whatever the distances between them."""
+    return len(space.distinct.counts) <= min(5, len(space) // 2)
+
+
 def _piles(space: Space) -> Piles:
     first_rows, of_row, counts = space.distinct
     return Piles(space if len(counts) == len(space) else space.take(first_rows), counts, of_row)

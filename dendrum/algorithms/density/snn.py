@@ -74,5 +74,6 @@ SNN = Algorithm(
     clusters_by="own",
     settle=settle_neighbors,
     estimate=cost.shared_neighbors,
+    listed_neighbors=cost.listed_for_sharing,
     run=run,
 )

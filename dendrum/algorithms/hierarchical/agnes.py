@@ -18,6 +18,7 @@ from dendrum.trees.partition import check_k
 _PAIRWISE_LINKAGES = ("single", "complete", "average", "weighted")
 #: These are defined by the means of clusters, so the rows must be points of a Euclidean space or of a sphere in one.
 _MEAN_LINKAGES = ("ward", "centroid", "median")
+LINKAGES = _MEAN_LINKAGES + _PAIRWISE_LINKAGES
 #: Pairs of baskets times items: about a minute of Ward's linkage, which reads a number for each item and not a bit.
 _MOST_BASKET_WORK = 10**12
 _ON_UNIT_VECTORS = (
@@ -28,7 +29,7 @@ _ON_UNIT_VECTORS = (
 
 class AgnesParameters(Schema):
     linkage = Choice(
-        _MEAN_LINKAGES + _PAIRWISE_LINKAGES,
+        LINKAGES,
         metadata={"description": "The distance between two clusters. By default ward where it applies, else average."},
     )
 
@@ -53,7 +54,7 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     from dendrum.algorithms.hierarchical import linkage_cost
 
     features, linkage = problem.features, parameters["linkage"]
-    seconds, _ = linkage_cost.estimate(problem.most_distinct_rows, Breadth.of(features), linkage)
+    seconds, _ = linkage_cost.estimate(problem.likely_distinct_rows, Breadth.of(features), linkage)
     _, memory = linkage_cost.estimate(problem.summary.rows, Breadth(features.width, None), linkage)
     return Cost(seconds + problem.summary.rows * 1e-7, memory)
 

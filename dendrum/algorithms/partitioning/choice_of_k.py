@@ -8,23 +8,18 @@ import numpy as np
 
 from dendrum.algorithms.algorithm import Outcome
 from dendrum.algorithms.choosing.auto_k import choose_k
+from dendrum.algorithms.choosing.judge import plain_tree
 from dendrum.algorithms.choosing.samples import embedded
 from dendrum.algorithms.choosing.sizes import judged_rows
-from dendrum.algorithms.hierarchical.linkage import build_linkage
 from dendrum.algorithms.partitioning.sample_sizes import EMBEDDED_ROWS, tree_rows
 from dendrum.arrays import NOISE, Flags
 from dendrum.evaluation.sampling import sample_of
 from dendrum.geometry.space import Space
 from dendrum.runtime import progress
-from dendrum.trees import Tree
 from dendrum.trees.partition import look_up, numbered
 from dendrum.trees.suggestions import LEAST_SHARE
 
 _MOST_REFITS = 3
-
-
-def ward_tree(space: Space) -> Tree:
-    return Tree.build(build_linkage(space, "ward"), max_k=len(space.distinct.counts), size_weighted=True)
 
 
 def partitioned(space: Space, k: int | None, seed: int, fit: Callable[[int], Outcome], per_cluster: str) -> Outcome:
@@ -47,7 +42,7 @@ def _with_best_k(space: Space, seed: int, fit: Callable[[int], Outcome]) -> Outc
     with progress.part(0.0, 0.2):
         sample = _euclidean_sample(space, np.random.default_rng(seed))
         size = judged_rows(sample.values.shape[1], sample.metric)
-        suggestions, details, warnings = choose_k(ward_tree(sample), sample.take, size, seed)
+        suggestions, details, warnings = choose_k(plain_tree(sample), sample.take, size, seed)
     wanted = k = suggestions[0].clusters
     with progress.part(0.2, 0.9):
         chosen = outcome = fit(k)

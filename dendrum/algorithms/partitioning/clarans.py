@@ -26,7 +26,7 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, columns, k = problem.summary.rows, cost.columns_of(problem), cost.forecast_k(problem)
     candidates = min(4 * rows, parameters["max_neighbors"] * (k + 4) // (2 if columns > 32 else 4)) + 100 * k
     seconds = parameters["restarts"] * (
-        cost.sweep_seconds(candidates * problem.most_distinct_rows, columns) + (k + 10) * 1e-4
+        cost.sweep_seconds(candidates * problem.likely_distinct_rows, columns) + (k + 10) * 1e-4
     )
     return cost.with_choice_of_k(problem, seconds + rows * columns * 1e-8, cost.medoid_bytes(rows, columns))
 

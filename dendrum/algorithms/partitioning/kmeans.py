@@ -79,13 +79,13 @@ def run(task: Task, parameters: Parameters) -> Outcome:
 
 
 def _ward_means(space: Space, k: int, seed: int) -> Floats:
-    from dendrum.algorithms.partitioning.choice_of_k import ward_tree
+    from dendrum.algorithms.choosing.judge import plain_tree
     from dendrum.algorithms.partitioning.means import group_means
 
     sample = space.take(
         sample_of(len(space), sample_sizes.tree_rows(space.values.shape[1], k), np.random.default_rng(seed))
     )
-    tree = ward_tree(sample)
+    tree = plain_tree(sample)
     return group_means(sample.values, tree.cut(min(k, tree.max_k)).labels, np.ones(len(sample)))
 
 

@@ -25,7 +25,6 @@ class Means(NamedTuple):
     centres: Floats
     #: Each row's nearest centre. Every centre has a row.
     labels: Ints
-    iterations: int
     converged: bool
 
 
@@ -55,7 +54,7 @@ def lloyd(
         converged = not assignment.fill_empty_clusters(rng) and (gain <= least_gain or not assignment.changed)
         if report:
             progress.report(iterations / (iterations + 20))
-    return Means(assignment.centres, assignment.rows.labels, iterations, bool(converged))
+    return Means(assignment.centres, assignment.rows.labels, bool(converged))
 
 
 class _Assignment:

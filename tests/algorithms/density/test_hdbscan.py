@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from sklearn import cluster
+from sklearn.metrics import adjusted_rand_score
 
+import dendrum
 from dendrum.algorithms.density.hdbscan import HDBSCAN
 from dendrum.geometry.space import Space
 from tests.support.density import coordinates, outcome, same_partition
@@ -42,3 +44,20 @@ def test_copies_count_as_rows():
     distances = np.linalg.norm(values[:, None] - values, axis=2)
     assert found.row_values["core_distance"] == pytest.approx(np.sort(distances)[:, 7])
     assert share_that_agrees(found.labels, reference(values, 25, 8).labels_) > 0.99
+
+
+def test_touching_groups_stay_apart_beside_a_far_one():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(4, size=1500)
+    values = np.array([[0, 0], [4.5, 0], [9, 0], [200, 0]])[truth] + rng.normal(size=(1500, 2))
+    result = dendrum.cluster(values, "hdbscan", scale="none", indices=[])
+    assert adjusted_rand_score(truth[result.labels >= 0], result.labels[result.labels >= 0]) > 0.9
+    for keeps, k in ((True, 4), (False, 2)):
+        algorithm = result.spec["algorithm"] | {"keep_modes_apart": keeps}
+        assert dendrum.cluster(values, algorithm, scale="none", indices=[]).k == k
+
+
+def test_a_group_under_the_root_of_the_rows_is_found_beside_a_giant():
+    values = np.random.default_rng(0).normal(size=(1000, 2))
+    values[:25] = 10 + values[:25] / 2
+    assert dendrum.cluster(values, "hdbscan", scale="none", indices=[]).sizes[1:] == [25]

@@ -53,9 +53,9 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     neighbors = min(parameters.get("neighbors") or sizing.default_neighbors(rows, variant), rows)
     partitions = min(parameters.get("partitions") or sizing.default_partitions(rows, problem.k, variant), rows)
     return Cost(
-        search_seconds(problem.most_distinct_rows, Breadth.of(features), neighbors)
+        search_seconds(problem.likely_distinct_rows, Breadth.of(features), neighbors)
         + rows * features.width * 2e-8
-        + sizing.graph_seconds(problem.most_distinct_rows, neighbors, partitions, variant),
+        + sizing.graph_seconds(problem.likely_distinct_rows, neighbors, partitions, variant),
         sizing.memory_bytes(rows, features.width, neighbors, partitions, variant),
     )
 

@@ -6,14 +6,12 @@ import numpy as np
 
 from dendrum.algorithms.hierarchical.chameleon.hierarchy import Hierarchy
 from dendrum.arrays import Flags, Floats, Ints
-from dendrum.trees.suggestions import LEAST_SHARE, gap_weight
+from dendrum.trees.suggestions import LEAST_SHARE, MOST_PILES, gap_weight
 
 #: The most that one merge can say for or against its undoing, and the most that a run of them can say against.
 _ONE_VOTE, _MOST_AGAINST = 0.3, 0.8
 #: A branch of strays has under `LEAST_SHARE` of the rows, within these bounds.
 _STRAY_ROWS = (3, 20)
-#: So few distinct rows, mostly in copies, have no density to speak of. Each is a cluster.
-_MOST_PILES = 10
 
 
 def score_cuts(hierarchy: Hierarchy, linkage: Floats, part_sizes: Ints) -> Floats:
@@ -26,7 +24,7 @@ def score_cuts(hierarchy: Hierarchy, linkage: Floats, part_sizes: Ints) -> Float
     if hierarchy.accepted is not None:
         scores[hierarchy.accepted : hierarchy.accepted + 1] = 1.0
         return scores
-    if len(part_sizes) == rows <= min(_MOST_PILES, part_sizes.sum() / 2):
+    if len(part_sizes) == rows <= min(MOST_PILES, part_sizes.sum() / 2):
         scores[:1] = 1.0
         return scores
 

@@ -24,7 +24,7 @@ class DianaParameters(Schema):
 
 def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, width = problem.summary.rows, problem.features.width
-    seconds = rows * 2e-6 + problem.most_distinct_rows**2 * (_SECONDS_A_PAIR + width * _SECONDS_A_PAIR_AND_COLUMN)
+    seconds = rows * 2e-6 + problem.likely_distinct_rows**2 * (_SECONDS_A_PAIR + width * _SECONDS_A_PAIR_AND_COLUMN)
     return Cost(seconds, rows * (width * _BYTES_A_CELL + _BYTES_A_ROW))
 
 

@@ -76,7 +76,7 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, words = problem.summary.rows, problem.features.width // 64 + 1
     sample = min(rows, parameters["sample_size"])
     merging = sample**2 * (sample / 128 * _SECONDS_A_WORD + _SECONDS_TO_MERGE_A_PAIR)
-    comparing = (problem.most_distinct_rows + sample) * sample * (words + 1) * _SECONDS_TO_COMPARE_A_PAIR
+    comparing = (problem.likely_distinct_rows + sample) * sample * (words + 1) * _SECONDS_TO_COMPARE_A_PAIR
     return Cost(merging + comparing, sample**2 * _BYTES_A_PAIR + rows * (_BYTES_A_ROW + 16 * words) + _BYTES_OF_BATCHES)
 
 
@@ -106,5 +106,6 @@ ROCK = Algorithm(
     settle=settle,
     estimate=estimate,
     run=run,
-    labeller=("neighbors", labeller),
+    assigns_by="neighbors",
+    labeller=labeller,
 )

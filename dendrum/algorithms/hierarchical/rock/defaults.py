@@ -11,11 +11,10 @@ from dendrum.geometry.neighbors import nearest_neighbors
 from dendrum.geometry.pairs import distance_matrix
 from dendrum.geometry.space import Space
 from dendrum.trees import Tree
-from dendrum.trees.suggestions import LEAST_SHARE
+from dendrum.trees.suggestions import LEAST_SHARE, MOST_PILES
 
 #: The rows whose neighbours choose theta.
 _PROBES, _GAP_PROBES = 1000, 500
-_MOST_PILES = 10
 #: This many sampled rows with no link to any other are a group, however small their share.
 _ROWS_OF_A_GROUP = 10
 #: These two are in the units of `LinkMerges.cohesion`.
@@ -34,7 +33,7 @@ def choose_theta(sample: Space, k: int | None, rng: np.random.Generator) -> floa
     reach = np.quantile(nearest_neighbors(sample, enough, probes).distances[:, -1], 0.9, method="lower")
     # Where copies alone are enough, no two kinds of row would be linked. That suits only a few piles of copies.
     kinds = sample.distinct
-    if len(kinds.counts) > (k or _MOST_PILES):
+    if len(kinds.counts) > (k or MOST_PILES):
         to_other_kind = nearest_neighbors(sample.take(kinds.first_rows), 1, kinds.of_row[probes]).distances
         reach = max(reach, np.quantile(to_other_kind, 0.5, method="lower"))
     # Few columns allow few similarities. Any theta down to the next of them gives the same neighbours, and the highest

@@ -52,7 +52,8 @@ def cluster(
     return Outcome(
         tree=tree,
         parameters={"theta": theta, "min_cluster_size": tree.rule.least_size},
-        details={"theta": theta, "sampled_rows": len(rows), **_link_counts(merges, partition.labels)},
+        details={"theta": theta, "sampled_rows": len(rows), **_link_counts(merges)},
+        cut_details=lambda cut: {"links_within_clusters": int(merges.links_within(cut[sample.distinct.of_row]).sum())},
         warnings=_warnings(tree, k, partition, theta) if k else [],
         landmarks=Landmarks.of_rows(rows),
     )
@@ -108,12 +109,11 @@ def _warnings(tree: Tree, k: int, partition: Partition, theta: float) -> list[st
     return []
 
 
-def _link_counts(merges: LinkMerges, labels: Labels) -> dict[str, int]:
+def _link_counts(merges: LinkMerges) -> dict[str, int]:
     return {
         "neighbor_pairs": int(merges.neighbors.sum()) // 2,
         "rows_without_neighbors": int(np.count_nonzero(merges.neighbors == 0)),
         "links": int(merges.links.sum()),
-        "links_within_clusters": int(merges.links_within(labels).sum()),
     }
 
 

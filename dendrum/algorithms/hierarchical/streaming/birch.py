@@ -14,6 +14,7 @@ from marshmallow import Schema, validate
 
 from dendrum.algorithms.algorithm import METRICS_WITH_MEANS, Algorithm, Cost, Outcome, Parameters, Problem, Task
 from dendrum.algorithms.hierarchical import linkage_cost
+from dendrum.algorithms.hierarchical.agnes import LINKAGES
 from dendrum.algorithms.hierarchical.streaming import limits
 from dendrum.algorithms.landmarks import Landmarks, some_rows_of_unions
 from dendrum.algorithms.search_cost import Breadth
@@ -44,7 +45,7 @@ class BirchParameters(Schema):
         2, _MOST_SUBCLUSTERS, metadata={"description": "With more subclusters than this, the threshold grows."}
     )
     linkage = Choice(
-        ("ward", "centroid", "median", "single", "complete", "average", "weighted"),
+        LINKAGES,
         metadata={"description": "How the subclusters are clustered. By default ward."},
     )
     refine_passes = Whole(

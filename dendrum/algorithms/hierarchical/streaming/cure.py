@@ -185,4 +185,5 @@ CURE = Algorithm(
     settle=settle,
     estimate=estimate,
     run=run,
+    assigns_by="representative",
 )

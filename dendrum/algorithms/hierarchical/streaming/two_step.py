@@ -246,5 +246,6 @@ TWO_STEP = Algorithm(
     settle=settle,
     estimate=estimate,
     run=run,
+    assigns_by="likelihood",
     chooser=chooser,
 )

@@ -159,7 +159,7 @@ def main():
     logs = Path(tempfile.mkdtemp(prefix="dendrum-soak-"))
     print(f"Logs are in {logs}.", file=sys.stderr)
     # The one setting that is not the default makes even small sweeps fan out.
-    with ProductionRig(logs, child_job_seconds=1e-6) as rig:
+    with ProductionRig(logs, child_job_seconds=1e-6, drain_seconds=Settings.drain_seconds) as rig:
         rig.start_worker()
         soak = Soak(rig, arguments.seed)
         plan = soak.plan(arguments.faults)

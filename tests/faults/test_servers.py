@@ -8,6 +8,7 @@ import time
 import psycopg
 import pytest
 
+from dendrum.store import UnavailableError
 from tests.support.faults import works
 from tests.support.faults.marks import beyond_the_quick_set, in_each_phase
 from tests.support.faults.phases import catch_in, publishing_held, thaw
@@ -62,8 +63,12 @@ def test_postgresql_is_restarted(production, phase):
 @beyond_the_quick_set
 def test_postgresql_is_frozen(production):
     job_id = catch_in(production, "cluster")
+    production.store.jobs.poll(job_id)
     with frozen(production.postgresql.family()):
         thaw(production)
+        # This one has a connection at hand, and no ping to save it.
+        with pytest.raises(UnavailableError):
+            production.store.jobs.poll(job_id)
         assert_unavailable(production, job_id)
     production.succeeds(job_id)
 

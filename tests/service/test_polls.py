@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.databases import fresh_postgresql, postgresql_outage
 from tests.support.keys import bearer
 from tests.support.stores import new_job, run_to_the_end, upload
 
@@ -25,3 +26,13 @@ def test_a_poll_counts_once_against_the_rate(start, status):
     client, store = start(requests_per_minute=2)
     job_id = store.jobs.submit(new_job(store.datasets.create(upload()))).id if status == 200 else f"job_{0:020}"
     assert [client.get(f"/v1/jobs/{job_id}").status_code for _ in range(3)] == [status, status, 429]
+
+
+def test_the_first_poll_after_an_outage_is_answered(start):
+    with fresh_postgresql() as url:
+        client, store = start(database_url=url)
+        path = f"/v1/jobs/{store.jobs.submit(new_job(store.datasets.create(upload()))).id}"
+        assert client.get(path).status_code == 200
+        with postgresql_outage(url):
+            pass
+        assert client.get(path).status_code == 200

@@ -6,7 +6,7 @@ It keeps the paper's two questions, and answers them without a bisection:
   cluster's width is the weight of the seams that it grew across, so a long strip or a ring is no easier to cut than a
   short one, while a thin bridge is.
 - Relative closeness: it falls where the seam is sparser than the sparser cluster (a valley), and where the two
-  clusters differ in density (a step).
+  clusters differ in density (a step), as a dense group inside a sparse one does.
 
 The separation is a soft threshold on the two, times a power of the size. Where there is no gap it stays low, so
 three far rows can outrank the halves of a ring, while a chance gap around a few rows of noise cannot.
@@ -26,7 +26,8 @@ from dendrum.runtime import progress
 _BASIN_WIDTH = 0.3
 #: A merged cluster's width lies this far from the mean of its sides' widths toward the greater.
 _WIDER_SIDE = 0.25
-#: A seam is measured against the narrower side's width. Between sides of one size, the wider side has this much say.
+#: A seam is measured against the narrower side's width. Between sides of one size, the wider side has this much say,
+#: or a thin arc would seem better joined to a blob that it grazes than to its own other half.
 _WIDER_SAY = 0.6
 _WIDTH_POWER = 1.1
 #: What a difference in level takes off the logarithm of the closeness.

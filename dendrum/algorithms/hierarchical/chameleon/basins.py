@@ -1,7 +1,7 @@
 """The parts of the `auto` variant: the basins of the rows' density, and the seams between them.
 
-Each row follows its nearest denser neighbour, as in quick shift. A part thus ends where
-the density is lowest, and never has a foot in two clusters, as a balanced cut through a stretch of noise does.
+Each row follows its nearest denser neighbour, as in quick shift. A part thus ends where the density is lowest, and
+never has a foot in two clusters, as a balanced cut through a stretch of noise does.
 """
 
 from typing import NamedTuple

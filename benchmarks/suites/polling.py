@@ -63,12 +63,12 @@ def _start(kind: str, cleanup: ExitStack) -> _Service:
     return _Service(stack, script, table)
 
 
-def _seconds_for_1000(service: _Service, url: str) -> float:
+def _rate(service: _Service, url: str) -> float:
     key = service.stack.client.headers["Authorization"]
     options = ("-t1", f"-c{_CONNECTIONS}", "-d1s", "-H", f"Authorization: {key}")
     report = subprocess.check_output(["wrk", *options, "-s", service.script, url], text=True)
     assert "Non-2xx" not in report and "Socket errors" not in report, report
-    return 1000 / float(re.findall(r"Requests/sec:\s*([\d.]+)", report)[0])
+    return float(re.findall(r"Requests/sec:\s*([\d.]+)", report)[0])
 
 
 @contextmanager
@@ -108,9 +108,9 @@ def _race(service: Callable[[], _Service], long_polls: int) -> _Medians:
     """Either rate can vary twofold within seconds, so the sides take short turns. The first pair only warms up."""
     with _bare_route() as bare, _long_polls(service(), long_polls):
         urls = str(service().stack.client.base_url), bare
-        pairs = [[_seconds_for_1000(service(), url) for url in urls] for _ in range(1 + _SAMPLES)]
+        pairs = [[_rate(service(), url) for url in urls] for _ in range(1 + _SAMPLES)]
     assert service().stack.get("/v1/jobs", state="running")["items"], "The worker is not busy."
-    return _Medians(*(OwnTime(None, median(side)) for side in zip(*pairs[1:], strict=True)))
+    return _Medians(*(OwnTime(None, 1000 / median(side)) for side in zip(*pairs[1:], strict=True)))
 
 
 def _list(path: str, service: _Service) -> None:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from dendrum.store.bundles import CHUNK_BYTES, Bundle, Draft
 
 
-def write_frame(draft: Draft, frame: pl.DataFrame) -> None:
+def as_chunk(frame: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     frame.write_ipc(buffer, compression="uncompressed")
-    draft.add(buffer.getvalue())
+    return buffer.getvalue()
 
 
 def read_frames(bundle: Bundle, positions: range, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
@@ -32,7 +32,7 @@ def write_arrays(draft: Draft, arrays: Mapping[str, NDArray[Any]]) -> dict[str, 
             values, coding = codes.astype(np.min_scalar_type(len(words))), {"words": words.tolist()}
         step = CHUNK_BYTES // values.itemsize
         for start in range(0, len(values), step):
-            write_frame(draft, pl.DataFrame({"values": values[start : start + step]}))
+            draft.add(as_chunk(pl.DataFrame({"values": values[start : start + step]})))
         entries[name] = {"dtype": values.dtype.name, "shape": array.shape, "chunks": [first, draft.length], **coding}
     return entries
 

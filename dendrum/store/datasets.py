@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self
 import polars as pl
 from sqlalchemy import Connection, Row, func, insert, select
 
-from dendrum.store.arrow import read_frames, write_frame
+from dendrum.store.arrow import as_chunk, read_frames
 from dendrum.store.bundles import Bundle, Draft, purge
 from dendrum.store.columns import as_datetime, new_id
 from dendrum.store.database import Database
@@ -22,6 +22,7 @@ from dendrum.store.models import UNFINISHED, assignments, clusterings, datasets,
 from dendrum.store.pages import Page, newest_first
 from dendrum.store.parts import collect_parts
 from dendrum.store.quotas import Usage, check_storage, lock_workspace
+from dendrum.tables.ahead import ahead
 from dendrum.tables.source import Source
 from dendrum.tables.summary import TableSummary
 
@@ -63,11 +64,11 @@ class Datasets:
         try:
             with Draft(self._database, new_id("ds")) as draft:
                 chunk_rows: list[int] = []
-                for frame in upload.chunks():
+                for chunk, rows in ahead((as_chunk(frame), frame.height) for frame in upload.chunks()):
                     if most_bytes is not None and chunk_rows:
                         self._usage.check_room(0, most_bytes)
-                    write_frame(draft, frame)
-                    chunk_rows.append(frame.height)
+                    draft.add(chunk)
+                    chunk_rows.append(rows)
                 values = {"id": draft.id, "name": name, "summary": upload.summary.to_json()}
                 key = key and key.settled()
                 with self._database.writing() as connection:

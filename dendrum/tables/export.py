@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dendrum.arrays import SKIPPED, Floats, Labels
+from dendrum.tables.ahead import ahead
 from dendrum.tables.numerals import is_numeral
 from dendrum.tables.source import Source
 from dendrum.tables.spreadsheet import workbook
@@ -22,7 +23,7 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_START = r"^[-=+@\t\r]"
 
 
 def labelled_rows(
@@ -49,12 +50,14 @@ def labelled_rows(
     while not taken.isdisjoint(added):
         added = [ADDED_PREFIX + name for name in added]
 
+    by_label = pl.Series([names.get(label) for label in range(SKIPPED, int(labels.max()) + 1)], dtype=pl.String)
+
     def frames() -> Iterator[pl.DataFrame]:
         stop = 0
         for frame in source.originals(columns or None, spelled=spelled):
             start, stop = stop, stop + frame.height
             numbers = label_series(labels[start:stop])
-            named = numbers.replace_strict(dict(names), default=None, return_dtype=pl.String)
+            named = by_label.gather(labels[start:stop] - SKIPPED)
             scores = np.full(frame.height, np.nan) if silhouettes is None else silhouettes[start:stop]
             extras = [numbers, named, pl.Series(scores, nan_to_null=True)]
             for values in row_values.values():
@@ -77,7 +80,7 @@ def shown_values(names: Iterable[str], read: Callable[[str], NDArray[Any]]) -> d
 def label_series(labels: Labels) -> pl.Series:
     """Labels as users see them: null for a row that was skipped."""
     series = pl.Series("cluster", labels)
-    return series.set(series == SKIPPED, None)
+    return series.set(series == SKIPPED, None) if SKIPPED in labels else series
 
 
 def encode(frames: Iterable[pl.DataFrame], format: str) -> Iterator[bytes]:
@@ -86,9 +89,9 @@ def encode(frames: Iterable[pl.DataFrame], format: str) -> Iterator[bytes]:
 
 
 def encode_rows(frames: Iterable[pl.DataFrame], format: str) -> Iterator[bytes]:
-    """As `encode`, but JSON is an object with the records in `rows`."""
-    pieces = encode(frames, format)
-    return chain([b'{"rows":' + next(pieces)], pieces, [b"}\n"]) if format == "json" else pieces
+    """As `encode`, but JSON is an object with the records in `rows`. Reading, encoding and sending overlap."""
+    pieces = encode(ahead(frames), format)
+    return ahead(chain([b'{"rows":' + next(pieces)], pieces, [b"}\n"]) if format == "json" else pieces)
 
 
 def _json(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -104,20 +107,23 @@ def _json(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
 
 
 def _csv(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    spout: Any = _Spout()
     for index, frame in enumerate(frames):
-        buffer = io.BytesIO()
         if index == 0:
             header = _defused(pl.Series(frame.columns, dtype=pl.String))
-            header.to_frame().transpose().write_csv(buffer, include_header=False)
+            header.to_frame().transpose().write_csv(spout, include_header=False)
         safe = {str(at): _defused(series) if series.dtype == pl.String else series for at, series in enumerate(frame)}
-        pl.DataFrame(safe).write_csv(buffer, include_header=False)
-        yield buffer.getvalue()
+        pl.DataFrame(safe).write_csv(spout, include_header=False)
+        yield spout.drain()
 
 
 def _defused(text: pl.Series) -> pl.Series:
     """Put an apostrophe before what a spreadsheet would run as a formula. Signed numbers stay numbers."""
     text = text.alias("")
-    suspects = text.str.head(1).is_in(_FORMULA_STARTS).arg_true()
+    is_suspect = text.str.contains(_FORMULA_START)
+    if not is_suspect.any():
+        return text
+    suspects = is_suspect.arg_true()
     cells = text.gather(suspects)
     is_number = cells.cast(pl.Float64, strict=False).is_not_null() | is_numeral(cells)
     formulas = suspects.filter(~is_number & (cells != "-"))

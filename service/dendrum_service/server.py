@@ -19,6 +19,7 @@ from flask import Flask, Response, request
 from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
+from gunicorn.http.unreader import SocketUnreader
 
 from dendrum.store.problems import problem
 from dendrum_service.access.places import places_for
@@ -86,6 +87,8 @@ def run_server(make_app: Callable[[], Flask], listener: socket.socket, processes
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, _CONNECTIONS + 512), hard))
     util.write_error = _write_problem  # gunicorn has no setting for its own error page, which is HTML.
+    # What gunicorn receives beyond a read it copies again and again, so it receives less than an upload reads at once.
+    SocketUnreader.max_body_chunk = 1 << 18
     # prometheus_client reads this when it is imported. It then counts in files, so that any process reports for all.
     counters = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="dendrum-metrics-")
     options = {

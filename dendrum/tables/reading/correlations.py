@@ -61,8 +61,7 @@ class Correlations:
                 if (kept := rows % self._step == 0).any()
             ]
         if len(rows := np.arange(start + -start % self._step, self._rows, self._step)):
-            picked = (column.gather_every(self._step, int(rows[0]) - start) for column in batch)
-            self._pieces.append((rows, [np.array(cells.as_numbers(column)) for column in picked]))
+            self._pieces.append((rows, [_numbers_at(column, rows - start) for column in batch]))
 
     def _centred_ranks(self, position: int, column: Column) -> Floats:
         # A JSON record may bring a new key at any time.
@@ -71,6 +70,13 @@ class Correlations:
         values[np.isinf(values) | np.isin(values, column.missing_codes or ())] = np.nan
         ranks = pl.Series(values, nan_to_null=True).rank()
         return ranks.to_numpy() - (ranks.count() + 1) / 2
+
+
+def _numbers_at(stored: pl.Series, rows: Ints) -> Floats:
+    values, decimals, _ = cells.parts(stored)
+    if values is None or not values.dtype.is_numeric():
+        return np.full(len(rows), np.nan)
+    return np.asarray(values.to_numpy()[rows] / 10.0 ** (decimals or 0))
 
 
 def _shared_variance(centred: Floats) -> Floats:

@@ -16,6 +16,7 @@ _LEAST_ROWS = 1000
 _KEPT = 4096
 #: So many columns of over 1,000 values tell rows apart nearly as well as all of them.
 _MOST_VARIED = 3
+_ODD = 0x9E3779B97F4A7C15
 _PIECE = 1 << 16
 
 
@@ -34,13 +35,14 @@ class DistinctRows:
             self._hashed = self._choose(tallies)
         hashes = np.zeros(len(batch[0]), np.uint64)
         for position in self._hashed:
-            hashes *= 0x9E3779B97F4A7C15
+            hashes *= _ODD
             hashes += _hashes(batch[position])
         for start in range(0, len(hashes), _PIECE):
             piece = hashes[start : start + _PIECE]
             if len(self._smallest) == _KEPT:
                 piece = piece[piece < self._smallest[-1]]
-            self._smallest = pl.Series(np.concatenate([self._smallest, piece])).unique().sort()[:_KEPT].to_numpy()
+            merged = np.sort(np.concatenate([self._smallest, piece]))
+            self._smallest = merged[np.append(True, merged[1:] != merged[:-1])][:_KEPT]
 
     def estimate(self, rows: int, unused: set[int]) -> int | None:
         """`unused` are the positions of ids and free text. None for a small table."""
@@ -65,9 +67,14 @@ class DistinctRows:
 
 def _hashes(stored: pl.Series) -> np.ndarray:
     """The same for a value in whichever form its chunk has."""
-    values, _ = cells.unpack(stored)
-    if values is None:
-        values = stored
-    elif values.dtype.is_numeric():
-        values = values.cast(pl.Float64)
-    return values.hash().to_numpy()
+    values, decimals, _ = cells.parts(stored)
+    if values is None or not values.dtype.is_numeric():
+        return (stored if values is None else values).hash().to_numpy()
+    return _mixed(cells.as_array(values, decimals).view(np.uint64))
+
+
+def _mixed(bits: np.ndarray) -> np.ndarray:
+    """Each bit of the result depends on all of the input."""
+    for _ in range(2):
+        bits = (bits ^ (bits >> 32)) * _ODD
+    return bits ^ (bits >> 32)

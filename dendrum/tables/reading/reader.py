@@ -1,12 +1,12 @@
 """One pass over a table: chunks for the store on the way, and the summary at the end."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
 import polars as pl
 
 from dendrum.errors import InputError
+from dendrum.tables.ahead import ahead
 from dendrum.tables.cells import stored_name
 from dendrum.tables.reading.baskets import with_baskets
 from dendrum.tables.reading.format import Batch, Format
@@ -43,7 +43,7 @@ class Reading:
     def batches(self) -> Iterator[pl.DataFrame]:
         """The same rows as `chunks`, in whatever sizes the format finds cheapest."""
         tally = TableTally()
-        batches = _ahead(self._packed())
+        batches = ahead(self._packed())
         for stage in (with_matrix, with_baskets, without_totals):
             batches = stage(batches, self._format)
         for columns in batches:
@@ -82,18 +82,6 @@ class Reading:
         longest = max(map(len, format.names or [""]))
         limits.check("max_cell_bytes", longest, "A column's name has more than {} bytes")
         packer.report()
-
-
-def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """The next two batches are parsed while this one is tallied and stored, since a commit waits for the disk."""
-    with ThreadPoolExecutor(1, "reader") as thread:
-        coming, after = thread.submit(next, batches, None), thread.submit(next, batches, None)
-        try:
-            while (batch := coming.result()) is not None:
-                coming, after = after, thread.submit(next, batches, None)
-                yield batch
-        finally:
-            after.cancel()
 
 
 def read_table(

@@ -82,7 +82,7 @@ class _Runs:
             sums, largest, terms = self._runs.swapaxes(0, 1)
             sums += [part.sum(dtype=np.float64) for part in parts] / numbers.scales
             np.maximum(largest, [part.max() for part in parts] / numbers.scales, out=largest)
-            terms += [np.count_nonzero(part) for part in parts]
+            terms += [np.count_nonzero(part != 0) for part in parts]
 
     def close(self, row: Floats, *, is_labelled: bool) -> int | None:
         """If the row is the sum of a run, start a new one, and return how many terms speak for that."""

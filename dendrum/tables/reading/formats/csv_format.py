@@ -13,6 +13,7 @@ from itertools import zip_longest
 import polars as pl
 
 from dendrum.errors import InputError, TooLargeError
+from dendrum.tables.ahead import ahead
 from dendrum.tables.cells import stored_name, with_decimals
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.reading.formats.grid import HEAD_ROWS, TAIL_ROWS, Grid, without_empty_rows
@@ -48,10 +49,9 @@ class CsvFormat(Format):
     def batches(self) -> Iterator[Batch]:
         grid, rows = self._read_head()
         self._measurements = candidates = self._find_measurements(rows)
-        while block := self._read_block(max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_PER_COLUMN * self._width)):
-            if len(ahead := self._text.peek(LAST_BLOCK_CHARACTERS)) < LAST_BLOCK_CHARACTERS:
-                block = self._without_footer(block + self._text.read(len(ahead)), grid)
-            yield [self._stored(position, column) for position, column in enumerate(self._parse(block))]
+        for block, is_last in ahead(self._blocks()):
+            frame = self._parse(self._without_footer(block, grid) if is_last else block)
+            yield [self._stored(position, column) for position, column in enumerate(frame)]
             # A column that had to be read as text comes back once a block of it has been plain.
             back = self._measurements.keys() | self.plain_columns
             self._measurements = {at: decimals for at, decimals in candidates.items() if at in back}
@@ -124,6 +124,13 @@ class CsvFormat(Format):
             f"A row after line {self._lines_read:,} is longer than {MAX_ROW_CHARACTERS >> 20} MB, "
             "or has a quote that is never closed."
         )
+
+    def _blocks(self) -> Iterator[tuple[str, bool]]:
+        """Each with whether it is the last."""
+        size = max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_PER_COLUMN * self._width)
+        while block := self._read_block(size):
+            is_last = len(self._text.peek(LAST_BLOCK_CHARACTERS)) < LAST_BLOCK_CHARACTERS
+            yield block + self._text.read(LAST_BLOCK_CHARACTERS) if is_last else block, is_last
 
     def _read_block(self, size: int) -> str:
         """`size` characters, and on to the first line end that is outside quotes."""

@@ -254,6 +254,8 @@ def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
             else column.is_not_null()
         )
 
+    if (first := frame.to_series()).dtype != pl.String and not first.has_nulls():
+        return frame
     if frame.select(is_filled(frame.columns[0]) & is_filled(frame.columns[-1])).to_series().all():
         return frame
     return frame.filter(pl.any_horizontal(map(is_filled, frame.columns)))

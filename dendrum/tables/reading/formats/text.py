@@ -7,7 +7,7 @@ from typing import IO
 from dendrum.errors import InputError
 
 MAX_ROW_CHARACTERS = 64 << 20
-_PIECE = 1 << 18
+_PIECE = 1 << 20
 _ADVICE = "Say how it was saved, such as encoding=cp1252 or encoding=utf-16, or save it as UTF-8."
 
 

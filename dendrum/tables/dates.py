@@ -25,12 +25,32 @@ _MONTH_NAME = (
     "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     "|nov(?:ember)?|dec(?:ember)?)"
 )
+#: The months in German, French, Spanish, Italian, Dutch and Portuguese, where they start otherwise than in English.
+_FOREIGN_MONTHS = {
+    "jan": "jän(?:ner)?|ene(?:ro)?|gen(?:naio)?",
+    "feb": "f[ée]v(?:r|rier|ereiro)?",
+    "mar": "märz?|mrz|maart|mrt|março",
+    "apr": "avr(?:il)?|abr(?:il)?",
+    "may": "maio?|mag(?:gio)?|mei",
+    "jun": "juin|giu(?:gno)?",
+    "jul": "juil(?:let)?|lug(?:lio)?",
+    "aug": "ao[ûu]t|ago(?:sto)?",
+    "sep": "set(?:tembre|embro|iembre)?",
+    "oct": "okt(?:ober)?|ott(?:obre)?|out(?:ubro)?",
+    "dec": "dez(?:ember|embro)?|déc(?:embre)?|dic(?:i?embre)?",
+}
+_TRANSLATIONS = {rf"(?i)(?-u:\b)(?:{names})(?-u:\b)": month for month, names in _FOREIGN_MONTHS.items()} | {
+    r"(?i) de ": " "
+}
 #: Short forms, and the same in full. A month or a quarter is its first day.
 _SHORT_FORMS = {
     rf"{_YEAR}[-/m](0[1-9]|1[0-2])": "${1}-${2}-01",
     rf"(0?[1-9]|1[0-2])/{_YEAR}": "${2}-${1}-01",
     rf"{_MONTH_NAME}[-/., ]*{_YEAR}": "1 ${1} ${2}",
     rf"{_YEAR}[-/ ]{_MONTH_NAME}": "1 ${2} ${1}",
+    rf"{_MONTH_NAME}-(\d\d)": "1 ${1} ${2}",
+    rf"{_YEAR} ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?(\d.*)?": "${1}-${2}-${3} ${4}",
+    rf"[a-z]{{3}} {_MONTH_NAME} +(\d\d?) ([\d:]+(?: utc| gmt| [+-]\d{{4}})?) {_YEAR}": "${2} ${1} ${4} ${3}",
     rf"(\d\d?){_MONTH_NAME}(\d{{4}}|\d\d)(?:[: ](\d.*))?": "${1} ${2} ${3} ${4}",
     **{rf"{_YEAR}[- ]?q{at + 1}|q{at + 1}[-/ ]{_YEAR}": f"${{1}}${{2}}-{3 * at + 1}-01" for at in range(4)},
 }
@@ -41,6 +61,10 @@ def _whole(pattern: str) -> str:
 
 
 def _in_full(text: pl.Series) -> pl.Series:
+    """With English months, and with the day."""
+    if text.str.contains(rf"(?i)(?:^|[-/. ])(?:{'|'.join(_FOREIGN_MONTHS.values())}|de)[-/., ]+[0-9]").any():
+        for foreign, english in _TRANSLATIONS.items():
+            text = text.str.replace_all(foreign, english)
     if text.str.contains(_whole("|".join(_SHORT_FORMS))).any():
         for short, full in _SHORT_FORMS.items():
             text = text.str.replace(_whole(short), full)
@@ -48,6 +72,9 @@ def _in_full(text: pl.Series) -> pl.Series:
 
 
 def has_date_shape(text: pl.Series) -> pl.Series:
+    # Most columns of words have no digit, and are spared the long patterns.
+    if not (has_digits := text.str.contains("[0-9]")).any():
+        return has_digits
     return _in_full(text).str.contains(_DATE) & ~text.str.contains(_LOOKALIKE)
 
 

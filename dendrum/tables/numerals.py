@@ -9,7 +9,15 @@ _MINUS = "\\-\N{MINUS SIGN}\N{EN DASH}"
 _SIGN = rf"[+({_MINUS}]?"
 _APOSTROPHES = "'\N{RIGHT SINGLE QUOTATION MARK}"
 _EXPONENT = r"[eE][-+]?\d+"
-_NO_AMOUNT = r"^\s*(?:(\p{Sc})\s*-|-\s*(\p{Sc}))\s*$"
+_AMOUNT = r"^(\s*[-+]?\p{Sc}\s*[0-9.,]*[0-9])\s?"
+#: Ways with money, and the same in plain digits: an accountant's `$ -`, the round price `53,-`, and `$1.2M`.
+_SHORTHANDS = {
+    r"^\s*(?:(\p{Sc})\s*-|-\s*(\p{Sc}))\s*$": "${1}0${2}",
+    rf"([0-9])[.,][{_MINUS}](\s*\p{{Sc}}?\s*)$": "${1}${2}",
+    **{rf"{_AMOUNT}(?:{factor})\s*$": f"${{1}}e{power}" for factor, power in (("[kK]", 3), ("M", 6), ("B|bn", 9))},
+}
+#: A duration or a time of day.
+CLOCK = r"^\s*[0-9]{1,4}(?::[0-5][0-9]){1,2}(?:\.[0-9]+)?\s*$"
 
 
 def _digits(decimal: str) -> str:
@@ -23,7 +31,7 @@ def _numeral(digits: str) -> str:
 
 
 _NUMERAL = {mark: _numeral(_digits(mark)) for mark in ".,"}
-_ANY_NUMERAL = _numeral(f"{_digits('.')}|{_digits(',')}")
+_ANY_NUMERAL = _numeral(f"{_digits('.')}|{_digits(',')}") + f"|{CLOCK}"
 
 
 def is_numeral(text: pl.Series) -> pl.Series:
@@ -31,14 +39,16 @@ def is_numeral(text: pl.Series) -> pl.Series:
 
 
 def _narrowed(text: pl.Series) -> pl.Series:
-    """Full-width digits and marks as plain ones, and the dash of an accountant's `$ -` as the 0 that it is."""
-    text = text.str.replace(_NO_AMOUNT, "${1}0${2}") if text.str.contains(_NO_AMOUNT).any() else text
+    """With plain digits and marks in place of full-width ones, and of shorthands."""
+    if text.str.contains("|".join(_SHORTHANDS)).any():
+        for short, full in _SHORTHANDS.items():
+            text = text.str.replace(short, full)
     return text.str.normalize("NFKC") if text.str.contains("[\uff10-\uff19]").any() else text
 
 
 def decimal_evidence(text: pl.Series) -> tuple[int, int, str | None]:
     """How many cells are numbers only with a decimal point, how many only with a comma, and one that is both ways."""
-    marked = text.filter(text.str.contains(r"[.,]\d"))
+    marked = _narrowed(text.filter(text.str.contains(r"[.,]\d")))
     point, comma = marked.str.contains(_NUMERAL["."]), marked.str.contains(_NUMERAL[","])
     return int((point & ~comma).sum()), int((comma & ~point).sum()), next(iter(marked.filter(point & comma)), None)
 
@@ -53,6 +63,9 @@ def read_bare(text: pl.Series, decimal: str) -> pl.Series:
 
 def read(text: pl.Series, decimal: str) -> tuple[pl.Series, pl.Series]:
     """Each cell's number, or null, and its unit, which may be empty."""
+    if (is_clock := text.str.contains(CLOCK).fill_null(False)).any():
+        numbers, units = read(text.set(is_clock, None), decimal)
+        return _in_sixties(text).zip_with(is_clock, numbers), units.set(is_clock, ":")
     text = _narrowed(text)
     text = text.zip_with(text.str.contains(_NUMERAL[decimal]).fill_null(False), text.clear(len(text)))
     digits = text.str.extract(rf"(?:[A-Za-z]\.)?([.,]?\d(?:[\d.,\s{_APOSTROPHES}]*\d)?(?:{_EXPONENT})?)")
@@ -62,3 +75,10 @@ def read(text: pl.Series, decimal: str) -> tuple[pl.Series, pl.Series]:
     units = text.str.replace_all(rf"{_EXPONENT}|[\d\s.,()+{_APOSTROPHES}{_MINUS}]", "")
     # One year and two years have one unit.
     return (-numbers).zip_with(is_negative, numbers), units.str.replace(r"^(\pL{2,})s$", "$1")
+
+
+def _in_sixties(clocks: pl.Series) -> pl.Series:
+    """Counted in the last field's unit: 1:02:03 is 3723, and 8:10 is 490."""
+    fields = clocks.str.strip_chars().str.split(":")
+    last, middle, first = (fields.list.get(-at, null_on_oob=True).cast(pl.Float64, strict=False) for at in (1, 2, 3))
+    return last + 60 * (middle + 60 * first.fill_null(0))

@@ -174,3 +174,39 @@ def test_exported_baskets_are_baskets_again(format):
     rows = labelled_rows(source, np.array([0, 1, 0, 1]), {0: "a", 1: "b"}, spelled=format == "csv")
     again = uploaded(b"".join(encode(rows, format)))
     assert values_of(again.originals())["items"] == values_of(source.originals())["items"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["1. März 2026", "13. Okt. 2026", "5. Mai 2026"], ["2026-03-01", "2026-10-13", "2026-05-05"]),
+        (["3 de enero de 2026", "4 dic 2025", "9 de marzo de 2026"], ["2026-01-03", "2025-12-04", "2026-03-09"]),
+        (["2 août 2026", "3 févr. 2026", "14-déc-2025"], ["2026-08-02", "2026-02-03", "2025-12-14"]),
+        (["Jan-24", "Dez-24", "May-25"], ["2024-01-01", "2024-12-01", "2025-05-01"]),
+        (["2026年3月4日", "2026年12月31日 12:00", "2026년 1월 2일"], ["2026-03-04", "2026-12-31T12", "2026-01-02"]),
+        (["Wed Mar  4 06:00:00 2026", "Thu Mar 12 00:00:00 +0000 2026"], ["2026-03-04T06", "2026-03-12"]),
+    ],
+)
+def test_dates_of_other_locales_and_programs(cells, days):
+    expected = np.array(days, "datetime64[h]").astype(int) / 24
+    assert values_of(uploaded(beside_a_measurement("c", cells)).batches())["c"] == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$1.2M", "$350K", "$2bn", "$900"], [1.2e6, 350e3, 2e9, 900]),
+        (["53.-", "12.50", "7.-"], [53, 12.5, 7]),
+        (["53,- €", "12,50 €", "7,- €"], [53, 12.5, 7]),
+        (["1:02:03", "59:10", "0:07.5"], [3723, 3550, 7.5]),
+        (["08:10", "09:00", "17:45"], [490, 540, 1065]),
+    ],
+)
+def test_amounts_in_shorthand_are_measurements(cells, numbers):
+    source = uploaded(beside_a_measurement("c", cells))
+    assert values_of(source.batches())["c"] == numbers
+    assert values_of(source.originals())["c"] == (cells if ":" in cells[0] else numbers)
+
+
+def test_a_count_of_rows_below_the_table_is_a_note():
+    assert uploaded(beside_a_measurement("c", between(1, 90)) + f"({ROWS} rows)\n").summary.rows == ROWS

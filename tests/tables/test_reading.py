@@ -288,3 +288,12 @@ def test_a_json_column_of_vectors_may_be_named_data():
 def test_years_with_a_gap_are_a_header():
     body = "1990,1991,1992,1994,1995\n" + "".join(f"{at},7,3,{at * at},5\n" for at in range(9))
     assert uploaded(body).summary.names == ["1990", "1991", "1992", "1994", "1995"]
+
+
+@pytest.mark.parametrize("block", [60, 1 << 20])
+@pytest.mark.parametrize("before", [{}, {"count": 30}])
+def test_json_records_may_stand_under_any_key(block_size, block, before):
+    records = [{"a": at * 1.5, "b": at % 4} for at in range(30)]
+    with block_size(block):
+        for body in (before | {"customers": records}, {"fields": [{"id": "a"}], "data": records}):
+            assert pl.concat(uploaded(json.dumps(body)).originals()).to_dicts() == records

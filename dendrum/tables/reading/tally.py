@@ -15,7 +15,7 @@ from dendrum.tables.words import MISSING_WORDS
 KEPT_CHARACTERS = 1000
 #: A category may be spelled in several ways.
 _MOST_SPELLINGS = 4 * MAX_CATEGORIES
-_LEADING_ZERO = r"^\s*[+-]?0\d"
+_LEADING_ZERO = r"^\s*[+-]?0\d[^:]*$"
 _BARE_NUMBER = r"^\s*-?\d+(\.0+|\.\d*[1-9])?\s*$"
 #: An integer, or an amount with its cents, that has more digits than a float.
 _LONG_NUMBER = r"^\s*[+-]?(\d{16,}|\d{14,}\.\d{0,3}[1-9]0*)\s*$"
@@ -139,6 +139,8 @@ class Tally:
 
     def _note_spellings(self, spelled: pl.Series) -> None:
         self.has_leading_zeros = self.has_leading_zeros or spelled.str.contains(_LEADING_ZERO).any()
+        if spelled.str.contains(":", literal=True).any():
+            self.dtypes.add(pl.String())  # 8:10 is not handed back as 490.
         self.has_plus_signs = self.has_plus_signs or spelled.str.starts_with("+").any()
         self.has_spelled_numbers = self.has_spelled_numbers or not spelled.str.contains(_BARE_NUMBER).all()
         if self._is_huge:

@@ -221,7 +221,7 @@ class Grid:
             other.cells[at : at + 1] == [first] for other in above + self._body[:-TAIL_ROWS]
         ):
             return first == "```"
-        if len(row.filled) == 1 and row.words:
+        if len(row.filled) == 1 and (row.words or _NOTE.match(first)):
             return first == "```" or (is_wide and (bool(_NOTE.match(first)) or (at in self._valued and " " in first)))
         is_total = bool(re.match(LAST_ROW_LABEL, first) and row.values and len(row.words) == 1)
         return is_total and not self._options.keep_totals

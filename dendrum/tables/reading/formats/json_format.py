@@ -21,6 +21,7 @@ BLOCK_CHARACTERS = 2 << 20
 _SHAPES = 'Send a list of records, a list of lists, {"columns": [...], "rows": [[...]]}, or a record on each line.'
 _ROWS_KEYS = ("rows", "data", "records", "results", "items", "values")
 _SPACE = re.compile(r"[ \t\r\n]*")
+_RECORDS_START = re.compile(r"\[\s*\{")
 _TABLE_START = re.compile(r"\[\s*[\[{]")
 #: A value that ends or fails this near the end of the buffer may only have been cut short, as in 1e or -Infinit.
 _LOOKAHEAD = 16
@@ -60,7 +61,7 @@ class JsonFormat(Format):
         for _ in scanner.members("{", "}"):
             key = str(scanner.value())
             scanner.expect(":")
-            if key in _ROWS_KEYS and rows_key is None and scanner.is_at_long_table():
+            if rows_key is None and scanner.is_at_long_table(is_named=key in _ROWS_KEYS):
                 self._name_columns(members)
                 rows_key = key
                 yield from self._batched(scanner.members("[", "]"))
@@ -104,7 +105,9 @@ def _key_of_rows(members: dict[str, Any]) -> str | None:
     """None if there is none, or if `data` or the like is just one of several columns."""
     key = next((key for key in members if key in _ROWS_KEYS and isinstance(members[key], list)), None)
     if key is None:
-        return None
+        tables = [key for key, part in members.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
+        lengths = [len(part) for part in members.values() if isinstance(part, list)]
+        return tables[0] if len(tables) == 1 and lengths.count(len(members[tables[0]])) == 1 else None
     first: Any = next(iter(members[key]), {})
     are_even = all(isinstance(part, list) and len(part) == len(members[key]) for part in members.values())
     has_header = "columns" in members and (isinstance(first, list) or len(members[key]) == 1)
@@ -167,13 +170,19 @@ class _Scanner:
             if self._at < len(self._text) or not self._refill():
                 return self._text[self._at : self._at + 1]
 
-    def is_at_long_table(self) -> bool:
-        """Whether a list of lists or of records comes next, with more than a block of text still to be read."""
+    def is_at_long_table(self, *, is_named: bool) -> bool:
+        """Whether rows come next that are too many to hold. Under an unknown key, only records are rows."""
         if self.peek() != "[":
             return False
         if len(self._text) - self._at <= BLOCK_CHARACTERS:
             self._refill()
-        return len(self._text) - self._at > BLOCK_CHARACTERS and bool(_TABLE_START.match(self._text, self._at))
+        start = _TABLE_START if is_named else _RECORDS_START
+        if len(self._text) - self._at <= BLOCK_CHARACTERS or not start.match(self._text, self._at):
+            return False
+        # A short list before the rows, such as one of fields or of errors, ends within the buffer.
+        with suppress(ValueError, RecursionError):
+            return is_named or self._decode(self._text, self._at)[1] - self._at > BLOCK_CHARACTERS
+        return True
 
     def expect(self, marks: str) -> str:
         mark = self.peek()

@@ -1,13 +1,15 @@
 """Some rows of a table that streams, by their numbers."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from dendrum.arrays import Ints
-from dendrum.tables.source import Source
+
+if TYPE_CHECKING:
+    from dendrum.tables.source import Source
 
 
 def rows_in(frame: pl.DataFrame, start: int, rows: Ints) -> pl.DataFrame:
@@ -32,7 +34,7 @@ def rows_at(frames: Iterable[pl.DataFrame], rows: Ints) -> pl.DataFrame:
     return pl.concat(pieces)
 
 
-def ids_at(source: Source, rows: Ints) -> list[Any] | None:
+def ids_at(source: "Source", rows: Ints) -> list[Any] | None:
     """The user's own ids of these rows, in any order, if the table has ids."""
     if source.summary.id_column is None:
         return None

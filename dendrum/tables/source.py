@@ -11,6 +11,7 @@ import polars as pl
 
 from dendrum.arrays import Floats, Ints
 from dendrum.tables import cells
+from dendrum.tables.picking import frames_at
 from dendrum.tables.reading import Reading, ReadOptions, read_table
 from dendrum.tables.reading.formats.in_memory import InMemory
 from dendrum.tables.summary import Column, TableSummary
@@ -46,12 +47,8 @@ class Source:
         rising, order = np.unique(rows, return_inverse=True)
 
         def read_chunks(names: list[str] | None) -> Iterator[pl.DataFrame]:
-            start = 0
-            for chunk in self._read_chunks(names):
-                first, last = np.searchsorted(rising, [start, start + chunk.height])
-                if last > first:
-                    yield (chunk if names is None else chunk.select(names))[rising[first:last] - start]
-                start += chunk.height
+            chunks = (chunk if names is None else chunk.select(names) for chunk in self._read_chunks(names))
+            return (picked for picked in frames_at(chunks, rising) if picked.height)
 
         return Source(self.summary, read_chunks).load(columns)[order]
 

@@ -10,21 +10,24 @@ from dendrum.settings import embedded_urls
 from dendrum.store import ConflictError, IdempotencyError, IdempotencyKey, NotFoundError, SchemaError, UnavailableError
 from dendrum.store.models import bundles
 from dendrum.store.orphans import collect_orphans
+from tests.support.stacks import until
 from tests.support.stores import AWKWARD_TEXT, migrated_store, new_job, row_counts, run_to_the_end, upload
 
 
 class LargeUpload:
-    """Three full chunks. `midway` is called when two of them are in the database."""
+    """Three full chunks. `midway` is called when two of them are in the store."""
 
-    def __init__(self, midway=lambda: None):
-        self.midway = midway
+    def __init__(self, store=None, midway=None):
+        self.store, self.midway = store, midway
         self.reading = upload()
 
     def chunks(self):
         (small,) = self.reading.chunks()
         large = pl.DataFrame({small.columns[0]: np.arange(600_000.0)})
         yield from (large, large)
-        self.midway()
+        if self.midway:
+            until(lambda: row_counts(self.store) == {"bundles": 1, "chunks": 2})
+            self.midway()
         yield large
 
     @property
@@ -43,16 +46,15 @@ def test_a_table_comes_back_as_it_was_sent(store):
 
 def test_a_failed_upload_leaves_nothing(store):
     def fail():
-        assert row_counts(store) == {"bundles": 1, "chunks": 2}
         raise InputError("cut off")
 
     with pytest.raises(InputError, match="cut off"):
-        store.datasets.create(LargeUpload(fail), key=IdempotencyKey("k", "f"))
+        store.datasets.create(LargeUpload(store, fail), key=IdempotencyKey("k", "f"))
     assert row_counts(store) == {}
 
 
 def test_the_collector_spares_a_live_upload(store):
-    dataset = store.datasets.create(LargeUpload(lambda: collect_orphans(store.database)))
+    dataset = store.datasets.create(LargeUpload(store, lambda: collect_orphans(store.database)))
     assert store.datasets.source(dataset.id).load().height == 1_800_000
 
 
@@ -64,7 +66,7 @@ def test_an_upload_that_stalls_is_collected_and_cannot_finish(store):
         assert row_counts(store) == {}
 
     with pytest.raises(UnavailableError, match="stood still"):
-        store.datasets.create(LargeUpload(stall))
+        store.datasets.create(LargeUpload(store, stall))
     assert row_counts(store) == {}
 
 

@@ -108,7 +108,7 @@ def one_wild_value(seed, rows=ROWS):
 
 def sentinels(seed, rows=ROWS):
     """A code of the table's own for "unknown", in one row of two hundred."""
-    return _spoilt(seed, rows, lambda _, table: {"height": table["height"].scatter(range(0, rows, 200), -777)})
+    return _spoilt(seed, rows, lambda _, table: {"height": table["height"].scatter(range(0, rows, 200), -500)})
 
 
 def wild_value_in_a_heavy_tail(seed, rows=ROWS):

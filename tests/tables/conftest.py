@@ -2,7 +2,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from dendrum.tables.reading.formats import csv_format, json_format
+from dendrum.tables.reading.formats import csv_format, json_scanner
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +15,7 @@ def block_size():
         patch.setattr(csv_format, "BLOCK_CHARACTERS_PER_COLUMN", 0)
         patch.setattr(csv_format, "LAST_BLOCK_CHARACTERS", 8)
         patch.setattr(csv_format, "SPELLED_CHARACTERS", 5000)
-        patch.setattr(json_format, "BLOCK_CHARACTERS", size)
+        patch.setattr(json_scanner, "BLOCK_CHARACTERS", size)
         try:
             yield
         finally:

@@ -25,7 +25,7 @@ def as_csv(values, codes, name="c"):
 @pytest.mark.parametrize("block", [500, 1 << 20])
 @pytest.mark.parametrize(
     ("values", "codes"),
-    [(HEIGHTS, [-999]), (HEIGHTS, [-999.25, 9999]), (ANSWERS, [99]), (ANSWERS, [-99, -9]), (SPEND, [-999])],
+    [(HEIGHTS, [-999]), (HEIGHTS, [-999.25, 9999]), (ANSWERS, [77, 98, 99]), (ANSWERS, [-99, -9]), (SPEND, [-999])],
 )
 def test_a_code_is_read_as_an_empty_cell_is_and_handed_back(block_size, block, values, codes):
     with block_size(block):

@@ -1,8 +1,8 @@
 """Bytes to stored chunks and a summary, in one pass and in bounded memory.
 
 One of the `formats` gives batches of columns and knows nothing of types. `packing` finds the numbers in their text.
-`matrices` and `baskets` bring those kinds of dataset into one layout each. `totals` takes out the rows that add
-up others. A `Tally` for each column sees every batch, and `inference` decides the type from it once the file has ended.
+`layouts` brings matrices and baskets into one form each, and takes out totals. The `tallies` see every batch, and
+`inference` decides the types from them once the file has ended.
 """
 
 from dendrum.tables.reading.options import Limits, ReadOptions, ReadOptionsSchema, load_options

@@ -1,6 +1,7 @@
 """One pass over a table: chunks for the store on the way, and the summary at the end."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import IO
 
 import polars as pl
@@ -8,15 +9,15 @@ import polars as pl
 from dendrum.errors import InputError
 from dendrum.tables.ahead import ahead
 from dendrum.tables.cells import stored_name
-from dendrum.tables.reading.baskets import with_baskets
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.reading.formats import open_format
-from dendrum.tables.reading.matrices import with_matrix
+from dendrum.tables.reading.inference.summarising import summarise
+from dendrum.tables.reading.layouts.baskets import with_baskets
+from dendrum.tables.reading.layouts.matrices import with_matrix
+from dendrum.tables.reading.layouts.totals import without_totals
 from dendrum.tables.reading.options import ReadOptions
 from dendrum.tables.reading.packing import Packer
-from dendrum.tables.reading.summarising import summarise
-from dendrum.tables.reading.table_tally import TableTally
-from dendrum.tables.reading.totals import without_totals
+from dendrum.tables.reading.tallies.table import TableTally
 from dendrum.tables.summary import TableSummary
 
 CHUNK_BYTES = 4 << 20
@@ -43,12 +44,13 @@ class Reading:
     def batches(self) -> Iterator[pl.DataFrame]:
         """The same rows as `chunks`, in whatever sizes the format finds cheapest."""
         tally = TableTally()
-        batches = ahead(self._packed())
-        for stage in (with_matrix, with_baskets, without_totals):
-            batches = stage(batches, self._format)
-        for columns in batches:
-            tally.add(columns)
-            yield pl.DataFrame({stored_name(position): column for position, column in enumerate(columns)})
+        with closing(ahead(self._packed())) as packed:
+            batches: Iterator[Batch] = packed
+            for stage in (with_matrix, with_baskets, without_totals):
+                batches = stage(batches, self._format)
+            for columns in batches:
+                tally.add(columns)
+                yield pl.DataFrame({stored_name(position): column for position, column in enumerate(columns)})
         if self._format.kind == "table":
             for position in self._sent_as_text:
                 tally.columns[position].dtypes.add(pl.String())

@@ -10,8 +10,8 @@ import polars as pl
 
 from dendrum.tables.dates import has_date_shape
 from dendrum.tables.numerals import is_numeral
-from dendrum.tables.reading.baskets import names_a_column
 from dendrum.tables.reading.format import Format
+from dendrum.tables.reading.layouts.baskets import names_a_column
 from dendrum.tables.words import LAST_ROW_LABEL, says_nothing
 
 Row: TypeAlias = Sequence[str]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dendrum.tables.reading import headings
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.inference import headings
+from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.summary import MAX_CATEGORIES
 
 #: Fewer rows than this may count up, or be nearly all different, by chance.

@@ -9,12 +9,17 @@ from functools import cache
 import numpy as np
 
 from dendrum.arrays import Floats, Ints
-from dendrum.tables.reading.moments import Moments
+from dendrum.tables.reading.tallies.moments import Moments
 from dendrum.tables.summary import MAX_CATEGORIES
 
-_NINES = [10.0**digits - 1 for digits in range(2, 11)]
+#: 99, 98, 97, 88 and 77, and the same with more digits.
+_LARGE_CODES = [
+    code
+    for nines in (10.0**digits - 1 for digits in range(2, 11))
+    for code in (nines, nines - 1, nines - 2, nines / 9 * 8, nines / 9 * 7)
+] + [999.9, 9999.9]
 #: What surveys, sensors and well logs write for "no value".
-_CODES = frozenset([*_NINES, 999.9, 9999.9, *(-code for code in [9.0, *_NINES, 99.9, 99.99, 999.9, 999.25, 9999.9])])
+_CODES = frozenset([*_LARGE_CODES, *(-code for code in [*_LARGE_CODES, 9.0, 99.9, 99.99, 999.25])])
 _LEAST_BESIDE_CODES = 20
 _SAMPLE_SIZE = 4096
 #: Moments are taken this many values at a time, which stays within the processor's cache.

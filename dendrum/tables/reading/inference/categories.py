@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from dendrum.tables.reading.tally import KEPT_CHARACTERS
+from dendrum.tables.reading.tallies.columns import KEPT_CHARACTERS
 from dendrum.tables.words import fold, missing_among_categories
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from dendrum.tables.reading.format import Format
-from dendrum.tables.reading.inference import Inference, shown_date_order
-from dendrum.tables.reading.table_tally import TableTally
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.inference.column_types import Inference, shown_date_order
+from dendrum.tables.reading.tallies.columns import Tally
+from dendrum.tables.reading.tallies.table import TableTally
 from dendrum.tables.summary import Column, TableSummary
 
 _MOST_WARNINGS = 100

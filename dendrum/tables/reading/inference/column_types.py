@@ -10,12 +10,12 @@ import polars as pl
 from dendrum.errors import InputError
 from dendrum.tables import dates
 from dendrum.tables.cells import BASKETS, VECTORS
-from dendrum.tables.reading import headings
-from dendrum.tables.reading.categories import Categories, categories_of
-from dendrum.tables.reading.identifiers import LEAST_EVIDENCE, WholeNumbers
+from dendrum.tables.reading.inference import headings
+from dendrum.tables.reading.inference.categories import Categories, categories_of
+from dendrum.tables.reading.inference.identifiers import LEAST_EVIDENCE, WholeNumbers
+from dendrum.tables.reading.inference.remarks import remarks_on
 from dendrum.tables.reading.options import ReadOptions
-from dendrum.tables.reading.remarks import remarks_on
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.summary import FLAG_TYPES, ITEMS, MAX_CATEGORIES, NUMBER_TYPES, WORD_TYPES, Column, Holds, listed
 from dendrum.tables.words import FLAG_WORDS, MISSING_WORDS, fold, in_order
 

@@ -1,9 +1,9 @@
-"""What a table's batches have been so far, kept in bounded memory."""
+"""What a table's batches have been so far."""
 
-from dendrum.tables.reading.correlations import Correlations
-from dendrum.tables.reading.distinct_rows import DistinctRows
 from dendrum.tables.reading.format import Batch
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.tallies.columns import Tally
+from dendrum.tables.reading.tallies.correlations import Correlations
+from dendrum.tables.reading.tallies.distinct_rows import DistinctRows
 
 
 class TableTally:

@@ -1,4 +1,4 @@
-"""What a column's cells have been so far, kept in bounded memory. It decides nothing."""
+"""What a column's cells have been so far."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from dendrum.tables import cells, dates
-from dendrum.tables.reading.number_tally import NumberTally
+from dendrum.tables.reading.tallies.numbers import NumberTally
 from dendrum.tables.summary import MAX_CATEGORIES
 from dendrum.tables.words import MISSING_WORDS
 

@@ -55,7 +55,8 @@ DATE = re.compile(r"(?<!to )\b(date|datum|fecha|dob|birthday)\b|\b(joined|create
 #: These may head a date or an amount.
 EVENT = re.compile(
     r"\b(at|on|dt|since|until|when|timestamp|start(ed)?|end(ed)?|expir(y|es)|deadline|born|hired|opened|closed|shipped"
-    r"|ordered|delivered|modified|registered|sign(ed)? ?up|subscribed|cancell?ed|churned|(first|last) (seen|login|visit|order|purchase))$"
+    r"|ordered|delivered|modified|registered|sign(ed)? ?up|subscribed|cancell?ed|churned"
+    r"|(first|last) (seen|login|visit|order|purchase))$"
     r"|^(day|month|week|period)$|date$(?<!to date)"
 )
 TIME = re.compile(r"time|epoch|date|\b(ts|at|[nuµ]s|nanos)\b")

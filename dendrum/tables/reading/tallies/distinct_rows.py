@@ -8,7 +8,7 @@ import polars as pl
 
 from dendrum.tables import cells
 from dendrum.tables.reading.format import Batch
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.tallies.columns import Tally
 
 #: It takes so many rows to see which columns repeat.
 _LEAST_ROWS = 1000

@@ -2,8 +2,8 @@
 
 import re
 
-from dendrum.tables.reading import headings
-from dendrum.tables.reading.tally import Tally
+from dendrum.tables.reading.inference import headings
+from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.summary import FLAG_TYPES, NUMBER_TYPES, WORD_TYPES, Column, listed
 from dendrum.tables.words import TOTAL_LABEL
 

@@ -1,12 +1,6 @@
-"""Distance and similarity matrices: told from tables, checked cell by cell, and stored as a full square with names.
+"""The cells of a matrix: the square is found among them, a triangle mirrored, and a cell at fault named."""
 
-A matrix is symmetric or not only once all of it is seen, so one that may be waits in a temporary file.
-"""
-
-import pickle
 from collections.abc import Iterator
-from itertools import chain
-from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
@@ -16,108 +10,15 @@ from dendrum.arrays import Flags, Floats
 from dendrum.errors import InputError
 from dendrum.tables import cells
 from dendrum.tables.reading.format import Batch, Format
-from dendrum.tables.summary import MATRIX_KINDS, listed
 from dendrum.tables.words import MISSING_WORDS, says_nothing
 
-_DIAGONALS = {"distances": 0.0, "similarities": 1.0}
+DIAGONALS = {"distances": 0.0, "similarities": 1.0}
 #: Programs compute the two halves apart, some in single precision.
-_ROUNDING = 1e-6
+ROUNDING = 1e-6
 _BLOCK_CELLS = 1 << 22
 
 
-def with_matrix(batches: Iterator[Batch], format: Format) -> Iterator[Batch]:
-    """The batches of the matrix if the table is one, and else its own."""
-    first, is_stated = next(batches), format.options.kind in MATRIX_KINDS
-    batches = chain([first], batches)
-    is_open = format.options.kind is None and not format.options.types
-    has_names = is_open and _names_its_columns(first, format.names)
-    if not (is_stated or has_names or (is_open and _has_even_diagonal(first))):
-        yield from batches
-        return
-    with TemporaryFile() as spool, TemporaryFile() as scratch:
-        rows = width = 0
-        for batch in batches:
-            pickle.dump(batch, spool)
-            rows, width = rows + len(batch[0]), len(batch)
-            if rows > width + 1 and (not is_stated or format.names):
-                break
-        matrix, headers = None, format.names
-        order = _order_by_names(_replayed(spool), headers) if headers and rows < width else None
-        try:
-            matrix = _Matrix(format, rows, len(order) if order else width, scratch)
-            if order and headers:
-                matrix.fill(([batch[at] for at in order] for batch in _replayed(spool)), [headers[at] for at in order])
-            else:
-                matrix.fill(_replayed(spool), headers)
-            matrix.check()
-        except InputError as error:
-            if is_stated:
-                raise
-            if matrix and matrix.has_matching_names and matrix.has_diagonal:
-                raise InputError(f"{error.detail} If this is no matrix, add kind=table.") from None
-            if (has_names and any(cells.as_numbers(column).count() for column in first)) or (
-                matrix and matrix.is_square
-            ):
-                format.warnings.append(f"The table looks like a matrix, but was read as rows. {error.detail}")
-        else:
-            if is_stated or matrix.is_telling:
-                if order and (others := [name for at, name in enumerate(headers or ()) if name and at not in order]):
-                    format.warnings.append(f"Columns that name no row of the matrix were left out: {listed(others)}.")
-                yield from matrix.batches()
-                return
-        yield from _replayed(spool)
-    yield from batches
-
-
-def _replayed(spool: IO[bytes]) -> Iterator[Batch]:
-    spool.seek(0)
-    while spool.peek(1):  # type: ignore[attr-defined]
-        yield pickle.load(spool)
-
-
-def _order_by_names(batches: Iterator[Batch], headers: list[str]) -> list[int] | None:
-    """The position of the column of names, and then that of each row's own column, if no other column has numbers."""
-    numeric: set[int] = set()
-    ends: dict[int, list[str]] = {0: [], len(headers) - 1: []}
-    for batch in batches:
-        if len(batch) != len(headers):
-            return None
-        numeric |= {at for at, column in enumerate(batch) if column.dtype != pl.String}
-        for at, names in ends.items():
-            names += cells.as_text(batch[at]).str.strip_chars().fill_null("").to_list()
-    for at, names in ends.items():
-        positions = {header: position for position, header in enumerate(headers) if position != at}
-        order = [positions[name] for name in dict.fromkeys(names) if name and name in positions]
-        if len(order) == len(names) >= len(headers) - 3 and numeric <= {at, *order}:
-            return [at, *order]
-    return None
-
-
-def _names_its_columns(batch: Batch, headers: list[str] | None) -> bool:
-    """Whether the first or the last column starts with the names of other columns."""
-    if not headers or len(batch[0]) > len(batch) + 1:
-        return False
-    for column in (batch[0], batch[-1]):
-        names = set(column.head(16).drop_nulls()) if column.dtype == pl.String else set()
-        if len(names.intersection(headers)) > max(1, len(names) / 2):
-            return True
-    return False
-
-
-def _has_even_diagonal(batch: Batch) -> bool:
-    """Whether the diagonal starts with zeros or with ones, with or without a column of names before it."""
-    if len(batch[0]) > len(batch):
-        return False
-    for start in (0, 1):
-        steps = range(min(len(batch[0]), len(batch) - start, 16))
-        diagonal = [cells.as_numbers(batch[start + step].slice(step, 1))[0] for step in steps]
-        for value in _DIAGONALS.values():
-            if diagonal and all(cell is not None and abs(cell - value) <= _ROUNDING for cell in diagonal):
-                return True
-    return False
-
-
-class _Matrix:
+class Matrix:
     def __init__(self, format: Format, rows: int, width: int, scratch: IO[bytes]) -> None:
         self._format, self._kind = format, format.options.kind or "distances"
         self._is_stated = format.options.kind is not None
@@ -136,7 +37,7 @@ class _Matrix:
 
     @property
     def _diagonal(self) -> float:
-        return _DIAGONALS[self._kind]
+        return DIAGONALS[self._kind]
 
     def fill(self, batches: Iterator[Batch], headers: list[str] | None) -> None:
         """Take the cells, and find the square among them."""
@@ -183,7 +84,7 @@ class _Matrix:
         elif not self.is_square:
             raise InputError("The table is not square.")
         else:
-            ones, zeros = ((np.abs(values.diagonal() - value) <= _ROUNDING).sum() for value in (1, 0))
+            ones, zeros = ((np.abs(values.diagonal() - value) <= ROUNDING).sum() for value in (1, 0))
             self._kind = "similarities" if ones > zeros else "distances"
             self.has_diagonal = max(ones, zeros) > rows / 2
             if not self.has_diagonal:
@@ -218,7 +119,7 @@ class _Matrix:
         """Mirror a triangle, and name the first cell that a matrix of this kind cannot have."""
         values = self._values
         diagonal = values.diagonal()
-        for row in np.flatnonzero(np.abs(diagonal - self._diagonal) > _ROUNDING)[:1]:
+        for row in np.flatnonzero(np.abs(diagonal - self._diagonal) > ROUNDING)[:1]:
             raise InputError(f"{self._cell(row, row)}, and the diagonal of {self._kind} is {self._diagonal:g}.")
         np.fill_diagonal(values, self._diagonal)
         is_triangle = np.isnan(values[0, 1:]).all() or np.isnan(values[-1, :-1]).all()
@@ -236,10 +137,10 @@ class _Matrix:
             np.copyto(block, mirror, where=np.isnan(block))
         if cell := _first(~np.isfinite(block), start):
             raise InputError(f"{self._cell(*cell)}. A matrix needs a finite number for every pair.")
-        if cell := _first(block < -_ROUNDING if self._kind == "distances" else block > 1 + _ROUNDING, start):
+        if cell := _first(block < -ROUNDING if self._kind == "distances" else block > 1 + ROUNDING, start):
             rule = "Distances cannot be negative" if self._kind == "distances" else "Similarities cannot be over 1"
             raise InputError(f"{self._cell(*cell)}. {rule}.")
-        if cell := _first(np.abs(block - mirror) > _ROUNDING * np.abs(block).max(axis=1, keepdims=True), start):
+        if cell := _first(np.abs(block - mirror) > ROUNDING * np.abs(block).max(axis=1, keepdims=True), start):
             other = self._cell(*cell[::-1])
             raise InputError(f"The matrix is not symmetric. {self._cell(*cell)}, and r{other[1:]}.")
         self.is_telling = self.is_telling or bool((block != self._diagonal).any())

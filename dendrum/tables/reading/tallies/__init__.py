@@ -1,0 +1,1 @@
+"""What is counted of a table while it streams by, in bounded memory. A tally decides no type."""

@@ -1,4 +1,4 @@
-"""python -m benchmarks.quality [goals] [shapes] [held-out] [--seeds N] [--only PATTERN]
+"""python -m benchmarks.quality [goals] [shapes] [held-out] [twins] [--seeds N] [--only PATTERN]
 
 How close the clusters come to known groups: the adjusted Rand index over the rows that are not noise in the truth.
 """
@@ -14,6 +14,7 @@ import polars as pl
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
+import dendrum
 from benchmarks.harness import as_row
 from benchmarks.quality_methods import Method, installed_peers, our_labels, our_methods, ours
 from benchmarks.shapes import HELD_OUT, Labelled
@@ -141,13 +142,37 @@ def _held_out_rows(seeds: range, only: str) -> Iterator[list[str]]:
             yield cells
 
 
-_TABLES = {"goals": _goal_rows, "shapes": _shape_rows, "held-out": _held_out_rows}
+def _with_twins(seed: int, has_twin: bool, rows: int = 600) -> pl.DataFrame:
+    """Groups at random places, with a category and a flag. A twin is one of the numbers again, with noise."""
+    rng = np.random.default_rng([seed, 7])
+    count, width = rng.integers(3, 6), rng.integers(3, 7)
+    groups = rng.integers(count, size=rows)
+    table = pl.DataFrame(rng.normal(0, 2, (count, width))[groups] + rng.normal(size=(rows, width)))
+    sites = np.where(rng.random(rows) < 0.5, groups % 3, rng.integers(3, size=rows))
+    twin = {"twin": table.to_series() + rng.normal(0, 0.5, rows)} if has_twin else {}
+    return table.with_columns(site=np.array(list("pqr"))[sites], flag=rng.random(rows) < 0.5, label=groups, **twin)
+
+
+def _twin_rows(seeds: range, only: str) -> Iterator[list[str]]:
+    def score(table: pl.DataFrame, algorithm: str, **spec: str) -> float:
+        result = dendrum.cluster(table, algorithm, k=table["label"].n_unique(), indices=[], **spec)
+        return adjusted_rand_score(table["label"], result.labels)
+
+    yield ["Tables", "Algorithm", "Default", "`scale: standard`"]
+    for title, has_twin in (("One number comes twice", True), ("Only the groups make numbers correlate", False)):
+        tables = [_with_twins(seed, has_twin) for seed in range(20 * len(seeds))]
+        for algorithm in ("agnes", "kmeans") if re.search(only, title) else ():
+            scores = (mean(score(table, algorithm, scale=scale) for table in tables) for scale in ("auto", "standard"))
+            yield [title, algorithm, *(f"{one:.3f}" for one in scores)]
+
+
+_TABLES = {"goals": _goal_rows, "shapes": _shape_rows, "held-out": _held_out_rows, "twins": _twin_rows}
 _SEEDS = 3
 
 
 def print_table(name: str, seeds: int = _SEEDS, only: str = "") -> list[str]:
     """Returns the rows that it printed."""
-    if name != "held-out" and not FOLDER.exists():
+    if name in ("goals", "shapes") and not FOLDER.exists():
         print(f"No table of {name}: set DENDRUM_TEST_SHARED to the folder of public data.")
         return []
     rows = []

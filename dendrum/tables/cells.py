@@ -93,6 +93,8 @@ def as_text(stored: pl.Series) -> pl.Series:
 
 def as_numbers(stored: pl.Series) -> pl.Series:
     """Each cell as a Float64, or null. Infinities and NaN are still there."""
+    if stored.dtype == pl.Float64:
+        return stored
     values, text = unpack(stored)
     if values is None or not values.dtype.is_numeric():
         return as_text(stored).str.strip_chars().cast(pl.Float64, strict=False)
@@ -116,8 +118,9 @@ def _looked_up(text: pl.Series, by_folded: dict, dtype: type[pl.DataType]) -> pl
 
 
 def _finite(numbers: pl.Series) -> pl.Series:
-    finite = numbers.is_finite()
-    return numbers if finite.all() else numbers.set(~finite, None)
+    # NumPy sees a null as NaN. It answers sooner than polars plans a query, which counts in a wide table.
+    finite = np.count_nonzero(np.isfinite(numbers.to_numpy()))
+    return numbers if finite == numbers.count() else numbers.set(~numbers.is_finite(), None)
 
 
 def _as_vectors(stored: pl.Series, width: int) -> pl.Series:

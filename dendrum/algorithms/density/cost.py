@@ -41,8 +41,9 @@ def listed_for_sharing(problem: Problem, parameters: Parameters) -> int:
 def dbscan(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
     curve_bytes = 32 * min_points * min(problem.summary.rows, 4096)
-    # Choosing eps takes from one run to a dozen.
-    seconds = (1 if "eps" in parameters else 2) * _search_seconds(problem, min(min_points, 20))
+    # Choosing eps takes from one run to a dozen, and each run meets the copies of a row one by one.
+    one_run = search_seconds(problem.summary.rows, Breadth.of(problem.features), min(min_points, 20))
+    seconds = (1 if "eps" in parameters else 2) * one_run
     return _cost(problem, seconds, 320, curve_bytes, smoothing=min_points)
 
 

@@ -29,7 +29,7 @@ class Reachability(NamedTuple):
 
 def mutual_reachability(piles: Piles, min_points: int, *, keep_neighbors: bool = False) -> Reachability:
     index, size = piles.space.index, len(piles.space)
-    needed, for_tree = min(min_points, size) - 1, min(NEIGHBORS_FOR_A_TREE, size - 1)
+    needed, for_tree = _piles_needed(piles, min_points - 1), min(NEIGHBORS_FOR_A_TREE, size - 1)
     listed = max(needed, for_tree)
     core_distances, found, nearest = np.zeros(size), nothing_found(size, 0), nothing_found(size, for_tree)
     if listed:
@@ -52,6 +52,12 @@ def mutual_reachability(piles: Piles, min_points: int, *, keep_neighbors: bool =
     # Callers turn the lengths into distances in place.
     tree = tree._replace(lengths=tree.lengths.copy())
     return Reachability(core_distances, tree, found if keep_neighbors else nothing_found(0, 0))
+
+
+def _piles_needed(piles: Piles, rows: int) -> int:
+    """How many other piles hold so many rows, even if they are the smallest."""
+    most = min(rows, len(piles.counts) - 1)
+    return int(np.count_nonzero(np.append(0, np.sort(np.partition(piles.counts, most)[:most])).cumsum()[:-1] < rows))
 
 
 def _filling_distances(found: Found, counts: Ints, wanted: Ints) -> Floats:

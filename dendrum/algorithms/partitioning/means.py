@@ -16,15 +16,16 @@ from dendrum.arrays import Floats, Ints, Labels
 from dendrum.geometry.distinct import distinct_rows
 from dendrum.runtime import progress
 
-#: The shares of the inertia under which a gain ends a trial, and the last iteration.
-_TRIAL_TOLERANCE, _LAST_TOLERANCE = 1e-6, 1e-7
+#: The shares of the inertia under which a gain ends a trial, a trial on a small table, and the last iteration.
+_TRIAL_TOLERANCE, _SMALL_TRIAL_TOLERANCE, _LAST_TOLERANCE = 3e-5, 1e-6, 1e-7
 #: When so many starts end at the best centres, no relocation is tried.
 _STARTS_THAT_SETTLE_IT = 7
 _MOST_RELOCATED = 5
 #: A relocation that gains a smaller share of the inertia counts as a failure.
 _WORTH_RELOCATING = 1e-4
 #: On a small table local optima differ more and a single row counts, so it gets more relocations, and transfers.
-_SMALL_ROWS = 10_000
+#: At 10,000 rows, those took three times as long for about 0.1% of the inertia.
+_SMALL_ROWS = 2000
 #: Transfers are tried on centres whose inertia is within this share of the best.
 _GAIN_OF_TRANSFERS = 0.02
 _MOST_TRANSFER_ROUNDS = 10
@@ -99,7 +100,8 @@ class _Search:
             failures += self.try_from(centres) >= worthwhile
 
     def _iterated(self, start: Floats) -> Means:
-        return lloyd(self.points, start, self._rng, self._most_iterations, _TRIAL_TOLERANCE)
+        tolerance = _SMALL_TRIAL_TOLERANCE if self._is_small else _TRIAL_TOLERANCE
+        return lloyd(self.points, start, self._rng, self._most_iterations, tolerance)
 
     def _settled(self, start: Floats) -> tuple[Floats, bool, Floats]:
         means = self._iterated(start)

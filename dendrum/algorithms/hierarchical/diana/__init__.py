@@ -13,6 +13,8 @@ from dendrum.trees.partition import check_k
 
 _SECONDS_A_PAIR = 3e-10
 _SECONDS_A_PAIR_AND_COLUMN = 6e-11
+#: Each move reads the whole cluster, so one that is too large for the processor's cache waits for memory.
+_CACHED_CELLS, _SLOWDOWN_PAST_THE_CACHE = 2**21, 3
 #: The points of all rows, and of the clusters that are being split, both as rows and as blocks.
 _BYTES_A_CELL = 4 * 8
 _BYTES_A_ROW = 400
@@ -24,7 +26,9 @@ class DianaParameters(Schema):
 
 def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, width = problem.summary.rows, problem.features.width
-    seconds = rows * 2e-6 + problem.likely_distinct_rows**2 * (_SECONDS_A_PAIR + width * _SECONDS_A_PAIR_AND_COLUMN)
+    distinct = problem.likely_distinct_rows
+    slowdown = min(max(1, distinct * width / _CACHED_CELLS), _SLOWDOWN_PAST_THE_CACHE)
+    seconds = rows * 2e-6 + distinct**2 * (_SECONDS_A_PAIR + slowdown * width * _SECONDS_A_PAIR_AND_COLUMN)
     return Cost(seconds, rows * (width * _BYTES_A_CELL + _BYTES_A_ROW))
 
 

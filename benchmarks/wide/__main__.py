@@ -31,6 +31,8 @@ from dendrum.warmup import fill_cache
 from tests.support.stacks import Embedded
 
 Runner = Callable[[str, int, Work], Timing]
+#: fast_hdbscan takes over a minute the first time that it is used.
+_SECONDS_TO_COMPILE = 300
 
 
 def _attempt(run: Runner, table: str, rows: int, work: Work, longest: float) -> Timing:
@@ -62,17 +64,18 @@ def _library(chosen: list[Work], longest: float) -> Iterator[Run]:
 
 def _peers(chosen: list[Work], longest: float) -> Iterator[Run]:
     def run(table: str, rows: int, work: Work) -> Timing:
-        ours = Timing(isolated(peers.our_seconds, table, rows, work), peer=peers.PEERS[work.name].name)
+        ours = Timing(peer=peers.PEERS[work.name].name)
         try:
-            isolated(peers.warm, work)
-            return ours._replace(peer_seconds=isolated(peers.peer_seconds, table, rows, work, seconds=2 * longest))
+            isolated(peers.warm, work, seconds=_SECONDS_TO_COMPILE)
+            ours = ours._replace(seconds=isolated(peers.our_seconds, table, rows, work))
+            return ours._replace(peer_seconds=isolated(peers.peer_seconds, table, rows, work, seconds=longest))
         except TimeoutError:
-            return ours._replace(remark=f"The peer was stopped after {2 * longest:g} s")
+            return ours._replace(remark=f"The peer was stopped after {longest:g} s" if ours.seconds else "FAILED")
         except (ImportError, PeerAbsentError):
             return ours._replace(remark="The peer is not installed")
         except Exception:
             traceback.print_exc()
-            return ours._replace(remark="The peer failed")
+            return ours._replace(remark="The peer failed" if ours.seconds else "FAILED")
 
     with closing(Isolated()) as isolated:
         for table, work in _by_table([work for work in chosen if work.name in peers.PEERS]):

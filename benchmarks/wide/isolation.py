@@ -8,7 +8,6 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-#: For a run that has a forecast, and for a peer that compiles.
 PATIENCE_SECONDS = 60
 
 

@@ -22,6 +22,9 @@ from dendrum.arrays import Floats
 from dendrum.pipeline import Clustering, plan
 from dendrum.tables.features import prepare
 
+#: With more clusters, some peers take minutes.
+_USUAL_K, _MOST_K = 20, 100
+
 
 class Given(NamedTuple):
     """What a peer starts from."""
@@ -113,7 +116,9 @@ PEERS = {
     ),
     "algorithm kmeans": Peer("scikit-learn", 10_000, lambda g: peers.kmeans_by_scikit_learn(g.points, g.k)),
     "algorithm pam": Peer("kmedoids", 4000, lambda g: peers.pam_by_kmedoids(g.points, g.k)),
-    "algorithm clara": _in_r("cluster", 2000, "clara(x, {k}, samples = {samples}, sampsize = {sample_size})$objective"),
+    "algorithm clara": _in_r(
+        "cluster", 10_000, "clara(x, {k}, samples = {samples}, sampsize = {sample_size})$objective"
+    ),
     **{
         f"metric {metric}": _hdbscan_under(metric)
         for metric in ("manhattan", "chebyshev", "cosine", "correlation", "haversine", "hamming", "jaccard")
@@ -135,9 +140,11 @@ def _settled(table: str, rows: int, work: Work) -> Clustering:
     if work.fetch:
         return clustered(table, rows, work)
     # No peer chooses k, or takes mixed columns as they are.
-    usual = {"k": 20} if work.takes_k else {}
-    usual |= {"metric": "jaccard" if work.name == "algorithm rock" else "euclidean", "indices": []}
-    return dendrum.cluster(source_of(table, rows), **usual | work.spec_for(table, rows))
+    spec = {"metric": "jaccard" if work.name == "algorithm rock" else "euclidean", "indices": []}
+    spec |= work.spec_for(table, rows)
+    if work.takes_k and not work.name.startswith("index"):
+        spec["k"] = min(spec.get("k", _USUAL_K), _MOST_K)
+    return dendrum.cluster(source_of(table, rows), **spec)
 
 
 def our_seconds(table: str, rows: int, work: Work) -> float:
@@ -147,8 +154,10 @@ def our_seconds(table: str, rows: int, work: Work) -> float:
         return measure_once(result.project, "tsne").seconds
     if work.fetch:
         return min(through_library(table, rows, work).seconds for _ in range(2))
-    timings = dendrum.cluster(result.source, **result.spec).timings
-    return timings["evaluate" if work.name.startswith("index") else "cluster"]
+    if work.name.startswith("index"):
+        return result.timings["evaluate"]
+    # The first run also chose the parameters.
+    return dendrum.cluster(result.source, **result.spec).timings["cluster"]
 
 
 def peer_seconds(table: str, rows: int, work: Work) -> float:
@@ -167,6 +176,8 @@ def peer_seconds(table: str, rows: int, work: Work) -> float:
 
 @cache
 def warm(work: Work) -> None:
-    """Import the peer, and let it compile. R starts afresh each time, and its start is not timed."""
+    """Let both sides import and compile. R starts afresh each time, and its start is not timed."""
+    table = work.tables[-1]
+    _settled(table, 200, work)
     if not PEERS[work.name].name.startswith("R "):
-        peer_seconds(work.tables[0], 200, work)
+        peer_seconds(table, 200, work)

@@ -115,7 +115,7 @@ def works() -> Iterator[Work]:
         yield Work(f"metric {metric}", _of("hdbscan") | {"metric": metric}, suited.get(metric, numeric))
 
     # What follows depends less on the table, so each work takes the hardest tables and some of the others in turn.
-    hard, cheap = ("1,000 clusters", "384 columns", "mixed"), _of("kmeans", restarts=1) | {"k": 8}
+    hard, cheap = ("1,000 clusters", "384 columns", "mixed"), _of("birch") | {"k": 8}
     hard_in_turn, others = cycle(hard), cycle(name for name in TABLES if name not in hard)
     for index in (*INTERNAL, *EXTERNAL):
         yield Work(f"index {index}", cheap | {"indices": [index], "truth": "label"}, (*hard, next(others)))

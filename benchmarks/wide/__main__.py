@@ -84,11 +84,11 @@ def _peers(chosen: list[Work], longest: float) -> Iterator[Run]:
 
 
 def _in_turn(part: str, run: Runner, work: Work, size: int, turn: int, longest: float) -> Run:
-    """On the table whose turn it is, or on the next one that is not skipped."""
+    """On the table whose turn it is, or on the next whose job is forecast to take half the longest time."""
     for step in range(len(work.tables)):
         table = work.tables[(turn + step) % len(work.tables)]
         rows = ALL_TABLES[table].sizes[size]
-        if not (timing := _attempt(run, table, rows, work, longest)).remark.startswith("Skipped"):
+        if not (timing := _attempt(run, table, rows, work, longest / 2)).remark.startswith("Skipped"):
             break
     return Run(part, work.name, table, rows, timing)
 
@@ -120,7 +120,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.wide", description="Time whole jobs on awkward tables.")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(_PARTS)}; by default all")
     parser.add_argument("--only", default="", help="a regular expression on 'work, table'")
-    parser.add_argument("--longest", type=float, default=4, help="skip a job whose forecast is more seconds")
+    parser.add_argument(
+        "--longest", type=float, default=3, help="skip a job whose forecast is more seconds, and stop a peer after them"
+    )
     parser.add_argument("--save", type=argparse.FileType("w", 1), help="a file for all figures, as JSON lines")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(_PARTS):

@@ -98,7 +98,7 @@ def _writer(method: str, rows: int) -> Peer:
 PEERS = {
     "algorithm agnes": _linkage("ward", 10_000),
     "linkage single": _linkage("single", 30_000),
-    **{f"linkage {name}": _linkage(name, 6000) for name in ("complete", "average", "weighted")},
+    **{f"linkage {name}": _linkage(name, 5000) for name in ("complete", "average", "weighted")},
     **{f"linkage {name}": _linkage(name, 10_000) for name in ("centroid", "median")},
     "algorithm diana": _in_r("cluster", 600, "diana(x)$height"),
     "algorithm birch": Peer("betula-cluster", 100_000, lambda g: peers.birch_by_betula(g.points, g.k)),

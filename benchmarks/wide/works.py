@@ -119,13 +119,14 @@ def works() -> Iterator[Work]:
     hard_in_turn, others = cycle(hard), cycle(name for name in TABLES if name not in hard)
     for index in (*INTERNAL, *EXTERNAL):
         yield Work(f"index {index}", cheap | {"indices": [index], "truth": "label"}, (*hard, next(others)))
-    drawn_from = dict.fromkeys(("dendrogram", "index_by_k"), _of("birch"))
-    drawn_from |= dict.fromkeys(("reachability", "k_distance"), _of("optics"))
+    bare = cheap | {"indices": []}
+    drawn_from = {"index_by_k": _of("birch"), "silhouette": cheap | {"indices": ["silhouette"]}}
+    drawn_from |= dict.fromkeys(("reachability", "k_distance"), _of("optics") | {"indices": []})
     for kind in KINDS:
         # Scores by k need `k: auto`, which the table of 1,000 clusters does not get.
         on = ("mixed" if kind == "index_by_k" else next(hard_in_turn), next(others))
-        yield Work(f"plot {kind}", drawn_from.get(kind, cheap), on, f"plots/{kind}")
+        yield Work(f"plot {kind}", drawn_from.get(kind, bare), on, f"plots/{kind}")
     yield Work("report", _of("birch"), hard, "report")
     for format in ("csv", "json", "parquet"):
-        yield Work(f"export {format}", cheap, (*hard, next(others)), f"rows/{format}")
-    yield Work("export xlsx", cheap, ("mixed",), "rows/xlsx")
+        yield Work(f"export {format}", bare, (*hard, next(others)), f"rows/{format}")
+    yield Work("export xlsx", bare, ("mixed",), "rows/xlsx")

@@ -80,6 +80,12 @@ def _hdbscan_under(metric: str) -> Peer:
     return Peer("scikit-learn", 3000, call)
 
 
+def _hdbscan(given: Given) -> Any:
+    if given.points.shape[1] > 64:
+        return _hdbscan_under("euclidean").call(given)
+    return peers.fast_hdbscan(given.points, given.parameters["min_cluster_size"], given.parameters["min_points"])
+
+
 def _dbscan(given: Given) -> Any:
     function = peers.dbscan_in_cpp if given.points.shape[1] <= 8 else peers.dbscan_by_scikit_learn
     return function(given.points, given.parameters["eps"], given.parameters["min_points"])
@@ -109,11 +115,7 @@ PEERS = {
     "algorithm snn": _in_r("dbscan", 3000, "sNNclust(x, {neighbors}, {min_shared}, {min_points})$cluster"),
     "algorithm dbscan": Peer("dbscan (C++), or scikit-learn past 8 columns", 10_000, _dbscan),
     "algorithm optics": _in_r("dbscan", 3000, "optics(x, minPts = {min_points})$coredist"),
-    "algorithm hdbscan": Peer(
-        "fast_hdbscan",
-        10_000,
-        lambda g: peers.fast_hdbscan(g.points, g.parameters["min_cluster_size"], g.parameters["min_points"]),
-    ),
+    "algorithm hdbscan": Peer("fast_hdbscan, or scikit-learn past 64 columns", 10_000, _hdbscan),
     "algorithm kmeans": Peer("scikit-learn", 10_000, lambda g: peers.kmeans_by_scikit_learn(g.points, g.k)),
     "algorithm pam": Peer("kmedoids", 4000, lambda g: peers.pam_by_kmedoids(g.points, g.k)),
     "algorithm clara": _in_r(

@@ -1,11 +1,12 @@
 """Each work beside another library's, on the same encoded rows and with the parameters that our job settled on.
 
-Only the step that both take is timed: an algorithm's phase `cluster`, an index's `evaluate`, a projection or an export.
+Only the step that both take is timed: an index, a projection, an export, or an algorithm's phase `cluster`, which for
+us also encodes the rows.
 """
 
 import io
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from benchmarks.r import in_r
 from benchmarks.wide.interfaces import clustered, exported_rows, through_library
 from benchmarks.wide.works import Work, source_of
 from dendrum.arrays import Floats
+from dendrum.evaluation.indices import external_indices, internal_indices
+from dendrum.evaluation.names import INTERNAL
+from dendrum.geometry.space import Space
 from dendrum.pipeline import Clustering, plan
 from dendrum.tables.features import prepare
 
@@ -149,31 +153,41 @@ def _settled(table: str, rows: int, work: Work) -> Clustering:
     return dendrum.cluster(source_of(table, rows), **spec)
 
 
-def our_seconds(table: str, rows: int, work: Work) -> float:
+@lru_cache(1)
+def _given(table: str, rows: int, work: Work) -> Given:
     result = _settled(table, rows, work)
-    if work.name == "plot tsne":
-        result.project("tsne", sample_size=100)
-        return measure_once(result.project, "tsne").seconds
-    if work.fetch:
+    prepared = prepare(result.source, plan(result.source.summary, result.spec).problem.features)
+    return Given(
+        prepared.values_at(np.arange(len(prepared.rows))),
+        result.k,
+        result.spec["algorithm"],
+        result.labels[prepared.rows],
+        result.source.load(["label"])["label"].to_numpy()[prepared.rows].astype(np.int32),
+        pl.concat(exported_rows(result)) if work.name.startswith("export") else None,
+    )
+
+
+def _index(name: str, given: Given) -> Any:
+    if name in INTERNAL:
+        return internal_indices(Space.coordinates(given.points), given.labels, [name])
+    return external_indices(given.truth, given.labels, [name])
+
+
+def our_seconds(table: str, rows: int, work: Work) -> float:
+    result, (kind, _, name) = _settled(table, rows, work), work.name.partition(" ")
+    if kind == "plot":
+        result.project(name, sample_size=100)
+        return measure_once(result.project, name).seconds
+    if kind == "export":
         return min(through_library(table, rows, work).seconds for _ in range(2))
-    if work.name.startswith("index"):
-        return result.timings["evaluate"]
+    if kind == "index":
+        return measure_once(partial(_index, name), _given(table, rows, work)).seconds
     # The first run also chose the parameters.
     return dendrum.cluster(result.source, **result.spec).timings["cluster"]
 
 
 def peer_seconds(table: str, rows: int, work: Work) -> float:
-    result = _settled(table, rows, work)
-    prepared = prepare(result.source, plan(result.source.summary, result.spec).problem.features)
-    given = Given(
-        prepared.values_at(np.arange(len(prepared.rows))),
-        result.k,
-        result.spec["algorithm"],
-        result.labels[prepared.rows],
-        result.source.load(["label"])["label"].to_numpy()[prepared.rows],
-        pl.concat(exported_rows(result)) if work.name.startswith("export") else None,
-    )
-    return measure_once(PEERS[work.name].call, given).seconds
+    return measure_once(PEERS[work.name].call, _given(table, rows, work)).seconds
 
 
 @cache

@@ -28,6 +28,7 @@ from dendrum.tables.features import prepare
 
 #: With more clusters, some peers take minutes.
 _USUAL_K, _MOST_K = 20, 100
+_MOST_COLUMNS_FOR_TREES = 64
 
 
 class Given(NamedTuple):
@@ -79,13 +80,14 @@ def _hdbscan_under(metric: str) -> Peer:
     def call(given: Given) -> Any:
         points = {"haversine": np.radians, "jaccard": np.bool_}.get(metric, np.asarray)(given.points)
         size, points_needed = given.parameters["min_cluster_size"], given.parameters["min_points"]
-        return peers.hdbscan_by_scikit_learn(points, size, min_samples=points_needed, metric=metric)
+        search = "brute" if points.shape[1] > _MOST_COLUMNS_FOR_TREES else "auto"
+        return peers.hdbscan_by_scikit_learn(points, size, min_samples=points_needed, metric=metric, algorithm=search)
 
     return Peer("scikit-learn", 3000, call)
 
 
 def _hdbscan(given: Given) -> Any:
-    if given.points.shape[1] > 64:
+    if given.points.shape[1] > _MOST_COLUMNS_FOR_TREES:
         return _hdbscan_under("euclidean").call(given)
     return peers.fast_hdbscan(given.points, given.parameters["min_cluster_size"], given.parameters["min_points"])
 
@@ -114,7 +116,7 @@ PEERS = {
     "algorithm birch": Peer("betula-cluster", 100_000, lambda g: peers.birch_by_betula(g.points, g.k)),
     "algorithm cure": Peer("pyclustering", 1500, lambda g: peers.cure_by_pyclustering(g.points, g.k)),
     "algorithm chameleon": Peer("chameleon-cluster", 1500, lambda g: peers.chameleon_cluster(g.points, g.k)),
-    "algorithm rock": _in_r("cba", 1000, "rockCluster(x == 1, n = {k}, theta = {theta})$cl"),
+    "algorithm rock": _in_r("cba", 1000, "capture.output(y <- rockCluster(x == 1, {k}, theta = {theta})); y$cl"),
     "algorithm jarvis_patrick": _in_r("dbscan", 3000, "jpclust(x, {neighbors}, {min_shared})$cluster"),
     "algorithm snn": _in_r("dbscan", 3000, "sNNclust(x, {neighbors}, {min_shared}, {min_points})$cluster"),
     "algorithm dbscan": Peer("dbscan (C++), or scikit-learn past 8 columns", 10_000, _dbscan),

@@ -26,6 +26,9 @@ from dendrum.tables.ahead import ahead
 from dendrum.tables.source import Source
 from dendrum.tables.summary import TableSummary
 
+#: Enough to keep the reader busy while the database waits for its disk.
+_CHUNKS_AHEAD = 8
+
 
 class Upload(Protocol):
     """What `dendrum.tables.reading.read_table` returns."""
@@ -64,7 +67,7 @@ class Datasets:
         try:
             with Draft(self._database, new_id("ds")) as draft:
                 chunk_rows: list[int] = []
-                for chunk, rows in ahead((as_chunk(frame), frame.height) for frame in upload.chunks()):
+                for chunk, rows in ahead(((as_chunk(one), one.height) for one in upload.chunks()), _CHUNKS_AHEAD):
                     if most_bytes is not None and chunk_rows:
                         self._usage.check_room(0, most_bytes)
                     draft.add(chunk)

@@ -50,7 +50,7 @@ class CsvFormat(Format):
         grid, rows = self._read_head()
         self._measurements = candidates = self._find_measurements(rows)
         for block, is_last in ahead(self._blocks()):
-            frame = self._parse(self._without_footer(block, grid) if is_last else block)
+            frame = self._parse(self._without_footer(block.decode(), grid).encode() if is_last else block)
             yield [self._stored(position, column) for position, column in enumerate(frame)]
             # A column that had to be read as text comes back once a block of it has been plain.
             back = self._measurements.keys() | self.plain_columns
@@ -125,30 +125,31 @@ class CsvFormat(Format):
             "or has a quote that is never closed."
         )
 
-    def _blocks(self) -> Iterator[tuple[str, bool]]:
-        """Each with whether it is the last."""
+    def _blocks(self) -> Iterator[tuple[bytes, bool]]:
+        """Each in UTF-8, as polars takes it, with whether it is the last."""
         size = max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_PER_COLUMN * self._width)
         while block := self._read_block(size):
             is_last = len(self._text.peek(LAST_BLOCK_CHARACTERS)) < LAST_BLOCK_CHARACTERS
-            yield block + self._text.read(LAST_BLOCK_CHARACTERS) if is_last else block, is_last
+            yield block + self._text.read(LAST_BLOCK_CHARACTERS).encode() if is_last else block, is_last
 
-    def _read_block(self, size: int) -> str:
+    def _read_block(self, size: int) -> bytes:
         """`size` characters, and on to the first line end that is outside quotes."""
-        block = "".join([*self._text.pieces(size), self._read_line()])
-        if '"' not in block:
+        # Bytes are joined without the GIL, and text is not.
+        block = b"".join([*map(str.encode, self._text.pieces(size)), self._read_line().encode()])
+        if b'"' not in block:
             return block
         separator = re.escape(self._separator)
         # Only a quote at the start of a field opens one: 5" disk is a value like any other.
         quoted, rest = '"(?:[^"]|"")*"', rf"[^{separator}\n]*"
         field = rf' *(?:{quoted}(?:[^"{separator}\n]{rest})?|[^" {separator}\n]{rest})?'
         whole_rows = rf"\A(?:{field}[{separator}\n])*\z"
-        extra = 0
-        while not pl.Series([block]).str.contains(whole_rows).item():
+        extra, start = 0, len(block)
+        while not pl.Series([block.decode()]).str.contains(whole_rows).item():
             more = self._text.read(extra) + self._read_line()
             if not more:
                 break
-            block, extra = block + more, extra + len(more) if extra or len(more) > 1000 else 1
-            if len(block) - size > MAX_ROW_CHARACTERS:
+            block, extra = block + more.encode(), extra + len(more) if extra or len(more) > 1000 else 1
+            if len(block) - start > MAX_ROW_CHARACTERS:
                 raise self._too_long()
         return block
 
@@ -164,50 +165,50 @@ class CsvFormat(Format):
             count -= bool(lines.pop().strip(f' "{self._separator}'))
         return "\n".join(lines).rstrip("\n") + "\n"
 
-    def _parse(self, block: str) -> pl.DataFrame:
+    def _parse(self, block: bytes) -> pl.DataFrame:
         if self._width > _WIDE:
-            self.options.limits.check_held(block.count("\n") * self._width - len(block))
+            self.options.limits.check_held(block.count(b"\n") * self._width - len(block))
         frame = self._parse_quickly(block)
         if self._measurements and frame is None:
             self._measurements = {}
             frame = self._parse_quickly(block)
         if frame is None:
-            frame = self._parse_slowly(block)
-        self._lines_read += block.count("\n") if '"' in block else frame.height
+            frame = self._parse_slowly(block.decode())
+        self._lines_read += block.count(b"\n") if b'"' in block else frame.height
         # In a table of one column, an empty line is the only way to write a missing value.
         if self._width == 1:
             return frame
         filled = without_empty_rows(frame)
         self._empty_rows += frame.height - filled.height
         if filled.to_series(self._width - 1).null_count() and self._separator != " ":
-            self._has_short_rows |= block.count(self._separator) < filled.height * (self._width - 1)
+            self._has_short_rows |= block.count(self._separator.encode()) < filled.height * (self._width - 1)
         return filled
 
-    def _parse_quickly(self, block: str) -> pl.DataFrame | None:
-        has_quotes = '"' in block
-        if self._separator == " " or (has_quotes and f'{self._separator} "' in block):
+    def _parse_quickly(self, block: bytes) -> pl.DataFrame | None:
+        has_quotes = b'"' in block
+        if self._separator == " " or (has_quotes and f'{self._separator} "'.encode() in block):
             return None
         schema = {stored_name(at): pl.Float64 if at in self._measurements else pl.String for at in range(self._width)}
         # polars takes the width from the first line, and would unpack a block that starts like a compressed file.
-        first = block[: block.find("\n")]
+        first = io.BytesIO(block).readline().decode()
         is_safe = (
             first[:1] in tuple("-0123456789") and not has_quotes and first.count(self._separator) == self._width - 1
         )
-        data, header = block.encode(), b"" if is_safe else f"{self._separator.join(schema)}\n".encode()
+        header = b"" if is_safe else f"{self._separator.join(schema)}\n".encode()
         try:
-            frame = pl.read_csv(header + data, schema=schema, separator=self._separator, has_header=not is_safe)
+            frame = pl.read_csv(header + block, schema=schema, separator=self._separator, has_header=not is_safe)
         except pl.exceptions.PolarsError:
             return None
         frame = frame.rechunk()
-        if self._measurements and hides_codes(data, frame, self._measurements, self._separator):
+        if self._measurements and hides_codes(block, frame, self._measurements, self._separator):
             return None
         if not has_quotes:
             return frame
         # Two stray quotes, as in 5" disk, can make polars run rows or fields together without a word.
         texts = [column for column in frame if column.dtype == pl.String]
-        if block.count("\n") != frame.height:
+        if block.count(b"\n") != frame.height:
             within_cells = sum(int(column.str.count_matches("\n", literal=True).sum()) for column in texts)
-            if block.count("\n") != frame.height + within_cells:
+            if block.count(b"\n") != frame.height + within_cells:
                 return None
         if any(column.str.contains(f'"(?s:.)*[\n{re.escape(self._separator)}]').any() for column in texts):
             return None

@@ -1,7 +1,7 @@
 """An upload's bytes as text, with \\n for every kind of line end."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from dendrum.errors import InputError
@@ -20,12 +20,11 @@ class Text:
     def read(self, size: int) -> str:
         return "".join(self.pieces(size))
 
-    def pieces(self, size: int) -> list[str]:
+    def pieces(self, size: int) -> Iterator[str]:
         """`size` characters. The web server and the decoder copy each piece several times, within the cache."""
-        pieces = [self._ahead.read(size)]
-        while (size := size - len(pieces[-1])) and (piece := self._decoded(self._file.read, min(size, _PIECE))):
-            pieces.append(piece)
-        return pieces
+        yield (piece := self._ahead.read(size))
+        while (size := size - len(piece)) and (piece := self._decoded(self._file.read, min(size, _PIECE))):
+            yield piece
 
     def readline(self, most: int) -> str:
         line = self._ahead.readline(most)

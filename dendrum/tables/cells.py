@@ -18,7 +18,7 @@ import polars as pl
 from dendrum.arrays import Floats
 from dendrum.tables import dates
 from dendrum.tables.summary import FLAG_TYPES, ITEMS, NUMBER_TYPES, Column
-from dendrum.tables.words import FLAG_WORDS, fold
+from dendrum.tables.words import FLAG_WORDS, TICKS, fold
 
 VECTORS = pl.List(pl.Float64)
 BASKETS = pl.List(pl.String)
@@ -112,6 +112,12 @@ def as_flags(stored: pl.Series) -> pl.Series:
     return _looked_up(as_text(stored), FLAG_WORDS, pl.Boolean).fill_null(_finite(as_numbers(stored)) != 0)
 
 
+def _as_ticks(stored: pl.Series) -> pl.Series:
+    """New rows may say true or false instead."""
+    is_ticked = _looked_up(as_text(stored), dict.fromkeys(TICKS, True), pl.Boolean)
+    return is_ticked.fill_null(as_flags(stored)).fill_null(False)
+
+
 def _looked_up(text: pl.Series, by_folded: dict, dtype: type[pl.DataType]) -> pl.Series:
     meanings = {word: by_folded.get(fold(word)) for word in text.drop_nulls().unique()}
     return text.replace_strict(meanings, default=None, return_dtype=dtype).cast(dtype, strict=False)
@@ -148,7 +154,7 @@ def typed(stored: pl.Series, column: Column) -> pl.Series:
         numbers = _finite(as_numbers(stored))
         return numbers.set(numbers.is_in(column.missing_codes), None) if column.missing_codes else numbers
     if column.type in FLAG_TYPES:
-        return as_flags(stored)
+        return _as_ticks(stored) if column.ticked else as_flags(stored)
     if column.type == "date":
         if column.dates == dates.SERIAL:
             return _finite(as_numbers(stored)) - dates.SERIAL_OF_1970

@@ -1,5 +1,7 @@
 """Dates as people write them, as days since 1970 in UTC. A time with no zone is taken as UTC."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 DAY_FIRST, MONTH_FIRST = ORDERS = ("day_first", "month_first")
@@ -80,18 +82,24 @@ def has_date_shape(text: pl.Series) -> pl.Series:
 
 def as_days(text: pl.Series, order: str | None) -> pl.Series:
     """Null for what is no date. `order` settles only the dates that start with two numbers, such as 03/04/2026."""
+    return as_days_in(text, [order])[0]
+
+
+def as_days_in(text: pl.Series, orders: Sequence[str | None]) -> list[pl.Series]:
+    """`as_days` for each order. The text is taken apart once, which is most of the work."""
     text = text.alias("text")
     if text.null_count() == len(text):
-        return text.cast(pl.Float64)
+        return [text.cast(pl.Float64)] * len(orders)
     if text.str.contains(_ISO).all():
         first = text.drop_nulls()[0]
         format = "%Y-%m-%d" if len(first) == len("2026-01-31") else f"%Y-%m-%d{first[10]}%H:%M:%S%.f"
         moments = text.str.to_datetime(format, time_unit="us", strict=False)
         if moments.null_count() == text.null_count():
-            return moments.dt.epoch("us") / 86_400e6
+            return [moments.dt.epoch("us") / 86_400e6] * len(orders)
     text = _in_full(text).str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
     parts = text.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
-    return parts.select(_day(order) + _seconds() / 86_400).to_series()
+    time = parts.select(_seconds() / 86_400).to_series()
+    return [parts.select(_day(order)).to_series() + time for order in orders]
 
 
 def _day(order: str | None) -> pl.Expr:

@@ -49,6 +49,8 @@ class Column:
     heavy_tailed: bool = False
     #: Whether every value is true or false, or every value is 0 or 1.
     binary: bool = False
+    #: Whether yes is a tick, such as x, and no is a blank.
+    ticked: bool = False
     #: The words of a column that can be ordinal, lowest first.
     levels: list[str] | None = field(default=None, hash=False)
     #: The length of a vector, or the number of different items in the baskets.

@@ -34,6 +34,8 @@ _YES_AND_NO = (
     *(("oui", "non"), ("vrai", "faux"), ("sí", "no"), ("verdadero", "falso"), ("vero", "falso"), ("waar", "onwaar")),
 )
 FLAG_WORDS = {word: word == pair[0] for pair in _YES_AND_NO for word in pair}
+#: A column of nothing but one of these and blanks says yes and no.
+TICKS = ("x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 
 _SCALES = (
     "none<very low<low<medium<moderate<high<very high<critical",

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import dendrum
 from dendrum.tables.export import encode, labelled_rows
 from tests.support.tables import types_of, uploaded, values_of
 
@@ -210,3 +211,12 @@ def test_amounts_in_shorthand_are_measurements(cells, numbers):
 
 def test_a_count_of_rows_below_the_table_is_a_note():
     assert uploaded(beside_a_measurement("c", between(1, 90)) + f"({ROWS} rows)\n").summary.rows == ROWS
+
+
+def test_ticks_among_blanks_are_yes_and_no():
+    source = uploaded(beside_a_measurement("member", ["x", "", "X", "", ""]))
+    assert values_of(source.batches())["member"] == [True, False, True, False, False]
+    assert values_of(source.originals())["member"] == ["x", None, "X", None, None]
+    result = dendrum.cluster(source, k=2, columns=["member"])
+    assert result.labels.tolist() == [1, 0, 1, 0, 0]
+    assert result.assign([{"member": "x"}, {"member": None}, {"member": True}]).labels.tolist() == [1, 0, 1]

@@ -93,7 +93,7 @@ def _of_matrix(summary: TableSummary, spec: Mapping[str, Any]) -> Features:
 
 
 def _is_answer(column: Column) -> bool:
-    return column.type == "boolean" and column.holds == "text"
+    return column.type == "boolean" and column.holds == "text" and not column.ticked
 
 
 def _default_weights(columns: list[Column], metric: str, spec: Mapping[str, Any]) -> dict[str, float]:

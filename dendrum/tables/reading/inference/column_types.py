@@ -17,7 +17,7 @@ from dendrum.tables.reading.inference.remarks import remarks_on
 from dendrum.tables.reading.options import ReadOptions
 from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.summary import FLAG_TYPES, ITEMS, MAX_CATEGORIES, NUMBER_TYPES, WORD_TYPES, Column, Holds, listed
-from dendrum.tables.words import FLAG_WORDS, MISSING_WORDS, fold, in_order
+from dendrum.tables.words import FLAG_WORDS, MISSING_WORDS, TICKS, fold, in_order
 
 #: A column is numbers, dates or vectors with stray cells when at least this share of its cells are.
 _LEAST_SHARE = 0.9
@@ -90,6 +90,13 @@ class Inference:
         words = {fold(word) for word in self.tally.spellings}.difference(MISSING_WORDS)
         return {FLAG_WORDS[word] for word in words} if words <= FLAG_WORDS.keys() else None
 
+    @property
+    def _is_ticked(self) -> bool:
+        tally = self.tally
+        if not tally.spellings or tally.numbers.count or tally.lengths or not 0 < tally.words < tally.rows:
+            return False
+        return all(fold(word) in TICKS for word in tally.spellings)
+
     @cached_property
     def _described(self) -> Column:
         """All that holds of the column under any type."""
@@ -103,6 +110,8 @@ class Inference:
         column = replace(
             column, dates=self._dates(), width=max(tally.lengths, key=tally.lengths.__getitem__, default=None)
         )
+        if self._is_ticked:
+            return replace(column, binary=True, ticked=True)
         if not numbers.count:
             return replace(column, levels=self._categories and in_order(self._categories.counts))
         return self._with_statistics(column, [])
@@ -167,6 +176,8 @@ class Inference:
         filled = numbers.count + tally.words + tally.lengths.total()
         if column.type == ITEMS:
             return ITEMS
+        if column.ticked:
+            return "boolean"
         if column.width:
             return "vector" if tally.lengths[column.width] >= _LEAST_SHARE * filled else "text"
         # A lone F is more likely female than false, and NO beside NA is Norway.
@@ -217,6 +228,8 @@ class Inference:
         tally, numbers = self.tally, self.tally.numbers
         if column.type in (ITEMS, "vector"):
             return tally.lengths.total() if column.type == ITEMS else tally.lengths[column.width or 0], None
+        if column.type in FLAG_TYPES and column.ticked:
+            return tally.rows, 2
         if column.type in FLAG_TYPES or column.holds == "booleans":
             return numbers.count + tally.words, len({*map(float, self._flags or ()), *(numbers.distinct or ())})
         if column.type == "ordinal" and column.levels:

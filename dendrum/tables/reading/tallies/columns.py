@@ -35,10 +35,8 @@ class DateTally:
         if not shaped.any():
             return
         others, words, counts = words.filter(~shaped), words.filter(shaped), counts.filter(shaped)
-        day_first = month_first = dates.as_days(words, dates.DAY_FIRST)
-        if not words.str.contains(r"^\d{4}").all():
-            month_first = dates.as_days(words, dates.MONTH_FIRST)
-            self.doubt = self.doubt or next(iter(words.filter(day_first != month_first).sort()), None)
+        day_first, month_first = dates.as_days_in(words, dates.ORDERS)
+        self.doubt = self.doubt or next(iter(words.filter(day_first != month_first).sort()), None)
         for order, days in zip(dates.ORDERS, (day_first, month_first), strict=True):
             self.valid[order] += int(counts.filter(days.is_not_null()).sum())
             if order not in self.first_stray and len(strays := pl.concat([others, words.filter(days.is_null())])):

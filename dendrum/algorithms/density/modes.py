@@ -65,7 +65,7 @@ def _innermost_sides(linkage: Floats, distances: Floats, smoothing: int) -> Labe
     in_order = distances[np.argsort(places)]
     groups, count = np.full(len(places), NOISE, np.int32), 0
     for merge in np.flatnonzero(2 * sizes.min(axis=1) >= smoothing):
-        seam, (left, right), radius = seams[merge], sizes[merge], linkage[merge, 2] / PAST_THE_RIM
+        seam, (left, right), radius = seams[merge], sizes[merge], linkage[merge, 2]
         sides = slice(seam - left, seam), slice(seam, seam + right)
         chance = _chance_depth(in_order[seam - left : seam + right], smoothing)
         if all(_depth(in_order[side], radius, smoothing) > chance for side in sides):
@@ -77,8 +77,10 @@ def _innermost_sides(linkage: Floats, distances: Floats, smoothing: int) -> Labe
 
 def _depth(distances: Floats, radius: float, smoothing: int) -> float:
     """In standard errors of the logarithm of a count."""
-    # Rows right at the radius do not count. On a grid so many tie there that any merge would seem to cross a valley.
-    counts = np.count_nonzero(distances < radius, axis=1).clip(1)
+    # On a grid, so many rows tie right at the radius that a side no denser than its pass would seem to be.
+    if 2 * np.count_nonzero(distances[:, smoothing - 1] < radius / PAST_THE_RIM) < len(distances):
+        return 0.0
+    counts = np.count_nonzero(distances <= radius * PAST_THE_RIM, axis=1)
     return float(np.log(counts / smoothing).mean() * math.sqrt(smoothing))
 
 

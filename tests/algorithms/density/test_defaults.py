@@ -151,3 +151,10 @@ def test_unevenly_repeated_rows_are_no_clusters_of_their_own(name, distinct):
     result = cluster(values[rows], name)
     assert adjusted_rand_score(truth[rows], result.labels) > 0.85
     assert np.array_equal(cluster(values[rows], result.spec["algorithm"]).labels, result.labels)
+
+
+@pytest.mark.parametrize("name", ["dbscan", "hdbscan"])
+def test_a_shallow_valley_among_rounded_values_is_kept(name):
+    table = pd.read_csv(data_file("flame.csv"))
+    truth = table.pop("label").to_numpy()
+    assert adjusted_rand_score(truth, cluster(table, name).labels) > 0.55

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dendrum.arrays import NOISE, Floats, Ints, Labels
+from dendrum.arrays import NOISE, Flags, Floats, Ints, Labels
 from dendrum.evaluation import dbcv
 from dendrum.evaluation.cost import DBCV_SAMPLES, MOST_CLUSTERS, connectivity_sample_size, dbcv_sample_size, sample_size
 from dendrum.evaluation.names import CONNECTIVITY_NEIGHBORS, EXACT_ROWS
@@ -180,4 +180,13 @@ class InternalIndices:
     def _distances(self) -> pairs.ClusterDistances:
         if self._exact and self._shared and (known := self._shared.distances(self._all_labels)):
             return known
-        return pairs.cluster_distances(self._space, self._labels, None if self._sample is None else self._sample.rows)
+        if self._sample is None:
+            return pairs.cluster_distances(self._space, self._labels)
+        return pairs.cluster_distances(self._space, self._labels, self._sample.rows, self._rivals(self._sample.rows))
+
+    def _rivals(self, rows: Ints) -> Flags | None:
+        """None where the means rule out too few clusters to pay for meeting them one by one."""
+        if self._space.metric != "euclidean" or self._too_many_clusters:
+            return None
+        rivals = self._scatter.rivals(self._space.values[rows], self._labels[rows])
+        return rivals if rivals.mean(axis=1) @ self._sizes < len(self._labels) / 2 else None

@@ -4,18 +4,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrum.arrays import Floats, Labels
+from dendrum.arrays import Flags, Floats, Labels
 from dendrum.runtime.kernels import kernel
 
 
 class Scatter(NamedTuple):
-    #: Measured from one of the rows, so that no offset of the data costs them digits.
+    #: One of the rows. The means are measured from it, so that no offset of the data costs them digits.
+    origin: Floats
     means: Floats
     #: Each cluster's mean distance from its rows to its mean.
     radii: Floats
     #: The sums of squares between the means, and within the clusters.
     between: float
     within: float
+
+    def rivals(self, points: Floats, labels: Labels) -> Flags:
+        """[cluster, point]: its own cluster, and those to whose rows its mean distance may be the least.
+
+        That is at least its distance to the cluster's mean, and at most that plus the radius.
+        """
+        from scipy.spatial.distance import cdist
+
+        gaps, own = cdist(self.means, points - self.origin), (labels, np.arange(len(points)))
+        gaps[own] = np.inf
+        rivals = gaps <= (gaps + self.radii[:, None]).min(axis=0) * (1 + 1e-9)
+        rivals[own] = True
+        return np.asarray(rivals)
 
 
 def scatter_of(points: Floats, labels: Labels) -> Scatter:
@@ -32,7 +46,7 @@ def scatter_of(points: Floats, labels: Labels) -> Scatter:
     means = anchors - anchors[0] + shifts
     centre = np.average(means, axis=0, weights=sizes)
     between = (sizes[:, None] * (means - centre) ** 2).sum()
-    return Scatter(means, lengths / sizes, float(between), float(squares.sum()))
+    return Scatter(anchors[0], means, lengths / sizes, float(between), float(squares.sum()))
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrum.arrays import Floats, Ints, Labels
+from dendrum.arrays import Flags, Floats, Ints, Labels
 from dendrum.geometry.distances import QUAD, aligned_empty, blocks_per_stretch, finish, pack, to_block
 from dendrum.geometry.group_distances import MEAN, all_point_distances
 from dendrum.geometry.metric import Metric
@@ -63,13 +63,16 @@ def distance_matrix(space: Space) -> Floats:
     return matrix
 
 
-def cluster_distances(space: Space, labels: Labels | Ints, rows: Ints | None = None) -> ClusterDistances:
+def cluster_distances(
+    space: Space, labels: Labels | Ints, rows: Ints | None = None, rivals: Flags | None = None
+) -> ClusterDistances:
     """The terms of the silhouette and of Dunn's index, for labels that run from 0 to k - 1.
 
-    With `rows`, only those are scored, still against all rows, and the two extremes are NaN.
+    With `rows`, only those are scored, still against all rows, and the two extremes are NaN. `rivals` can then
+    mark, by cluster and scored row, the only clusters that a row needs to meet: its own, and any that may be nearest.
     """
     sweep = Sweep(space, labels)
-    own, other, least, greatest = sweep.all_rows() if rows is None else sweep.some_rows(rows)
+    own, other, least, greatest = sweep.all_rows() if rows is None else sweep.some_rows(rows, rivals)
     peers = sweep.sizes[labels if rows is None else labels[rows]] - 1
     own = np.where(peers > 0, own, 0.0) / np.maximum(peers, 1)
     return ClusterDistances(own * space.unit, other * space.unit, least * space.unit, greatest * space.unit)
@@ -126,22 +129,32 @@ class Sweep:
                 running[later] = 0.0
         return own[self.slot_of_row], other[self.slot_of_row], least, greatest
 
-    def some_rows(self, rows: Ints) -> tuple[Floats, Floats, float, float]:
-        own, other = np.empty(len(rows)), np.empty(len(rows))
-        for start in range(0, len(rows), self.segment_rows):
-            progress.report(start / len(rows))
-            here = slice(start, start + self.segment_rows)
-            count = len(rows[here])
-            points = self.space.values.take(np.pad(rows[here], (0, -count % QUAD), mode="edge"), axis=0)
-            sums = self.meet(Queries(points, np.zeros(len(points))), 0, np.zeros(len(self.points)))
-            by_cluster = np.add.reduceat(sums.of_queries[:, :count], self.first_segments)
-            own_cells = self.labels[rows[here]], np.arange(count)
-            own[here] = by_cluster[own_cells]
+    def some_rows(self, rows: Ints, rivals: Flags | None) -> tuple[Floats, Floats, float, float]:
+        own, other, unused = np.empty(len(rows)), np.full(len(rows), np.inf), np.zeros(len(self.points))
+        edges = np.append(self.first_segments, len(self.cluster_of_segment))
+        # Places among the rows, and the run of clusters that they meet.
+        runs = [(np.arange(len(rows)), 0, len(self.sizes))]
+        if rivals is not None:
+            runs = [(np.flatnonzero(meets), cluster, cluster + 1) for cluster, meets in enumerate(rivals)]
+        meetings = [
+            (places[start : start + self.segment_rows], first, stop)
+            for places, first, stop in runs
+            for start in range(0, len(places), self.segment_rows)
+        ]
+        for done, (here, first, stop) in enumerate(meetings):
+            progress.report(done / len(meetings))
+            points = self.space.values.take(np.pad(rows[here], (0, -len(here) % QUAD), mode="edge"), axis=0)
+            sums = self.meet(Queries(points, np.zeros(len(points))), int(edges[first]), unused, edges[stop])
+            by_cluster = np.add.reduceat(sums.of_queries[: edges[stop], : len(here)], edges[first:stop])
+            labels = self.labels[rows[here]]
+            at_home = np.flatnonzero((first <= labels) & (labels < stop))
+            own_cells = labels[at_home] - first, at_home
+            own[here[at_home]] = by_cluster[own_cells]
             by_cluster[own_cells] = np.inf
-            other[here] = (by_cluster / self.sizes[:, None]).min(axis=0)
+            other[here] = np.minimum(other[here], (by_cluster / self.sizes[first:stop, None]).min(axis=0))
         return own, other, np.nan, np.nan
 
-    def meet(self, queries: Queries, first_segment: int, running: Floats) -> _Sums:
+    def meet(self, queries: Queries, first_segment: int, running: Floats, stop_segment: int | None = None) -> _Sums:
         count = len(self.cluster_of_segment)
         sums = _Sums(np.zeros((count, len(queries.points))), running, np.empty((count, 2)))
 
@@ -150,7 +163,8 @@ class Sweep:
 
         # Many small segments go to a thread together, or the calls would cost more than the distances.
         pairs_a_segment = len(queries.points) * len(self.points) // count
-        in_parallel(work, count - first_segment, max(1, 2**23 // (pairs_a_segment * (self.points.shape[1] + 8))))
+        batch = max(1, 2**23 // (pairs_a_segment * (self.points.shape[1] + 8)))
+        in_parallel(work, int(stop_segment or count) - first_segment, batch)
         return sums
 
 

@@ -127,6 +127,15 @@ def test_estimates_are_unbiased_and_their_standard_errors_honest(low_exact_limit
     assert 0.7 < errors.std() < 1.35
 
 
+@pytest.mark.parametrize(("columns", "k", "offset"), [(2, 3, 0), (2, 60, 1e6), (12, 40, 0)])
+def test_sampled_rows_have_their_exact_silhouettes(low_exact_limit, columns, k, offset):
+    points, labels = blobs(3000, columns, k)
+    found = judge(points + offset, labels).silhouettes
+    scored = ~np.isnan(found)
+    assert 200 < scored.sum() < 400
+    assert found[scored] == pytest.approx(metrics.silhouette_samples(points, labels)[scored], abs=1e-6)
+
+
 def test_a_sample_misses_no_cluster():
     points = np.r_[np.random.default_rng(0).normal(size=100_000), 50, 51]
     scores = judge(points, [0] * 100_000 + [1, 1])

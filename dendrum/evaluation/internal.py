@@ -159,7 +159,11 @@ class InternalIndices:
     def _pruned_extremes(self) -> tuple[float, float] | None:
         if not self._tree_prunes:
             return None
-        within = extremes.greatest_within(self._space, self._labels, extremes.BRIEF)
+        space, labels = self._space, self._labels
+        if space.formula.form == SQUARES:
+            outer = self._scatter.outer_rows(space.values, labels)
+            space, labels = space.take(outer), labels[outer]
+        within = extremes.greatest_within(space, labels, extremes.BRIEF)
         between = None if within is None else extremes.least_between(self._space, self._labels, extremes.BRIEF)
         return None if between is None or within is None else (between, within)
 

@@ -12,7 +12,8 @@ class Scatter(NamedTuple):
     #: One of the rows. The means are measured from it, so that no offset of the data costs them digits.
     origin: Floats
     means: Floats
-    #: Each cluster's mean distance from its rows to its mean.
+    #: Each row's distance to its cluster's mean, and each cluster's mean of those.
+    lengths: Floats
     radii: Floats
     #: The sums of squares between the means, and within the clusters.
     between: float
@@ -31,6 +32,19 @@ class Scatter(NamedTuple):
         rivals[own] = True
         return np.asarray(rivals)
 
+    def outer_rows(self, points: Floats, labels: Labels) -> Flags:
+        """Those that may be an end of the greatest distance within a cluster.
+
+        No two rows are further apart than their lengths together, and the longest row gives a distance to beat.
+        """
+        from scipy.spatial.distance import cdist
+
+        longest = self.lengths.argmax()
+        to_beat = cdist(points[[longest]], points[labels == labels[longest]]).max()
+        reaches = np.zeros(len(self.means))
+        np.maximum.at(reaches, labels, self.lengths)
+        return np.asarray(self.lengths + reaches[labels] >= to_beat * (1 - 1e-9))
+
 
 def scatter_of(points: Floats, labels: Labels) -> Scatter:
     """For clusters 0 to k - 1."""
@@ -39,14 +53,16 @@ def scatter_of(points: Floats, labels: Labels) -> Scatter:
     members = np.empty(len(sizes), dtype=np.int64)
     members[labels] = np.arange(len(labels))
     anchors = points[members]
-    shifts, lengths, squares = np.zeros_like(anchors), np.zeros(len(sizes)), np.zeros(len(sizes))
+    shifts, lengths, squares = np.zeros_like(anchors), np.empty(len(labels)), np.zeros(len(sizes))
     _add_deviations(points, labels, anchors, shifts)
     shifts /= sizes[:, None]
     _add_lengths(points, labels, anchors, shifts, lengths, squares)
     means = anchors - anchors[0] + shifts
     centre = np.average(means, axis=0, weights=sizes)
     between = (sizes[:, None] * (means - centre) ** 2).sum()
-    return Scatter(anchors[0], means, lengths / sizes, float(between), float(squares.sum()))
+    return Scatter(
+        anchors[0], means, lengths, np.bincount(labels, lengths) / sizes, float(between), float(squares.sum())
+    )
 
 
 @kernel
@@ -65,5 +81,5 @@ def _add_lengths(
         cluster, square = labels[row], 0.0
         for column in range(points.shape[1]):
             square += (points[row, column] - anchors[cluster, column] - shifts[cluster, column]) ** 2
-        lengths[cluster] += np.sqrt(square)
+        lengths[row] = np.sqrt(square)
         squares[cluster] += square

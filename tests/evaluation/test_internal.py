@@ -145,6 +145,14 @@ def test_a_sample_misses_no_cluster():
     assert values(scores)["dunn"] == pytest.approx((50 - points[:-2].max()) / np.ptp(points[:-2]))
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan"])
+@pytest.mark.parametrize("k", [2, 50])
+def test_dunn_of_a_large_table_equals_that_over_all_pairs(low_exact_limit, metric, k):
+    points, labels = blobs(1020, 3, k)
+    distances = squareform(pdist(points, metric.replace("manhattan", "cityblock")))
+    assert values(judge(points, labels, metric))["dunn"] == pytest.approx(naive_dunn(distances, labels), rel=1e-5)
+
+
 def test_dunn_is_never_estimated(low_exact_limit):
     points = np.random.default_rng(0).normal(size=(3000, 100))
     dunn = judge(points, np.arange(3000) % 2).indices["dunn"]

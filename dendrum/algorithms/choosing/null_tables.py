@@ -58,7 +58,7 @@ def _fill_valleys(ordered: Floats, rng: np.random.Generator) -> None:
     if body[0] == body[-1]:
         return
     places = (body - body[0]) / (body[-1] - body[0])
-    counts = np.histogram(places, _BINS, (0, 1))[0]
+    counts = np.bincount(np.minimum(places * _BINS, _BINS - 1).astype(np.int64))
     filled = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     shares = np.append(0, np.cumsum(filled)) / filled.sum()
     body[:] = np.interp(np.sort(rng.random(len(body))), shares, np.linspace(body[0], body[-1], _BINS + 1))

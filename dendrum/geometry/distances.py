@@ -27,6 +27,8 @@ Rows: TypeAlias = tuple[int, ...]
 
 #: The rows that a sweep takes at once.
 QUAD = 4
+#: Taylor's series of arcsin(x) / x in x squared, last term first. These are enough for all digits up to x = 1/2.
+_ARCSINE_TERMS = np.array([math.comb(2 * n, n) / 4**n / (2 * n + 1) for n in range(23, -1, -1)])
 
 
 def aligned_empty(*shape: int) -> Floats:
@@ -189,8 +191,18 @@ def _finish(kind: int, reduced: Lanes) -> Lanes:
     if kind == forms.HALF:
         return reduced * 0.5
     if kind == forms.ARC:
-        return lanes.arcsine(lanes.minimum(lanes.square_root(reduced) * 0.5, 1.0)) * 2.0
+        return _arcsine(lanes.minimum(lanes.square_root(reduced) * 0.5, 1.0)) * 2.0
     return reduced
+
+
+@inlined
+def _arcsine(sines: Lanes) -> Lanes:
+    """From 0 to 1. The C library's takes one lane at a time. Above 1/2, it follows from half the angle's complement."""
+    reduced = lanes.where_less(0.5, sines, lanes.square_root((1.0 - sines) * 0.5), sines)
+    squares, series = reduced * reduced, lanes.filled(0.0, sines)
+    for term in _ARCSINE_TERMS:
+        series = lanes.multiply_add(series, squares, term)
+    return lanes.where_less(0.5, sines, math.pi / 2 - 2.0 * reduced * series, reduced * series)
 
 
 @kernel

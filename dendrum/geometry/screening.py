@@ -17,6 +17,7 @@ from dendrum.geometry.query import Found, Rules, costs_under, offer_block
 from dendrum.runtime import lanes, shorts
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH, Lanes
+from dendrum.runtime.least import first_place, least_of
 
 #: Every row is rounded at this length, so that a value fits in 16 bits, and a dot product in 32.
 _LENGTH = 32_000.0
@@ -127,12 +128,9 @@ def _bound_two_blocks(
 @inlined
 def _most_hopeful(bounds: Floats, radius: float) -> int:
     """The block with the least bound, or -1 if that is not within the radius."""
-    least = places = lanes.filled(np.inf, 0.0)
-    for first in range(0, len(bounds), WIDTH):
-        some = lanes.load(bounds, first)
-        least, places = lanes.minimum(some, least), lanes.where_less(some, least, lanes.lane_numbers() + first, places)
-    best = lanes.least(least)
-    return int(lanes.least(lanes.where_equal(least, best, places, np.inf))) if best <= radius and best < np.inf else -1
+    least = least_of(bounds, len(bounds))
+    best = lanes.least(least.values)
+    return first_place(least) if best <= radius and best < np.inf else -1
 
 
 @kernel

@@ -65,7 +65,8 @@ def walks_pay(index: Index, count: int = 1) -> bool:
     """Whether the tree prunes enough to beat a scan. That depends on the data's own dimension, so it is tried."""
     if index.boxes.shape[1] == 0:
         return False
-    if len(index.blocks) <= _BLOCKS_ALWAYS_WALKED:
+    # A wasted walk of a small index costs less than the trial would, unless its rows are wide.
+    if len(index.blocks) * max(1, index.points.shape[1] // 16) <= _BLOCKS_ALWAYS_WALKED:
         return True
     probes = np.linspace(0, len(index.rows) - 1, _PROBES).astype(np.int64)
     steps = _walk_all(index, make_rules(index), probes, nothing_found(_PROBES, count), 0, _PROBES, new_walk())

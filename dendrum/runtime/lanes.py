@@ -21,7 +21,7 @@ WIDTH = 8
 #: For annotations. Lanes exist only inside kernels.
 Lanes: TypeAlias = Any
 #: What an intrinsic returns to Numba: its signature, and the function that writes its instructions.
-_Definition: TypeAlias = tuple[Any, Callable[..., ir.Value]]
+Definition: TypeAlias = tuple[Any, Callable[..., ir.Value]]
 
 _DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 _LANE_NUMBERS = ir.Constant(ir.VectorType(_DOUBLE, WIDTH), [float(lane) for lane in range(WIDTH)])
@@ -42,7 +42,7 @@ class _LanesModel(models.PrimitiveModel):
 _GROUP = _LanesType(WIDTH)
 
 
-def _shuffle(builder: ir.IRBuilder, vector: ir.Value, picks: Sequence[int]) -> ir.Value:
+def shuffle(builder: ir.IRBuilder, vector: ir.Value, picks: Sequence[int]) -> ir.Value:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(picks)), list(picks)))
 
 
@@ -56,7 +56,7 @@ def _vector(builder: ir.IRBuilder, numbers: Sequence[ir.Value]) -> ir.Value:
 def _widen(context: Any, builder: ir.IRBuilder, value: ir.Value, value_type: Any, width: int) -> ir.Value:
     if not isinstance(value_type, _LanesType):
         value = _vector(builder, [context.cast(builder, value, value_type, types.float64)])
-    return _shuffle(builder, value, [lane % value.type.count for lane in range(width)])
+    return shuffle(builder, value, [lane % value.type.count for lane in range(width)])
 
 
 def _widest(*operands: Any) -> _LanesType | None:
@@ -73,7 +73,7 @@ def _on_widened(write: Callable[..., ir.Value]) -> Callable[..., ir.Value]:
     return generate
 
 
-def _lane_by_lane(write: Callable[..., ir.Value], *operands: Any) -> _Definition:
+def _lane_by_lane(write: Callable[..., ir.Value], *operands: Any) -> Definition:
     return (_widest(*operands) or _GROUP)(*operands), _on_widened(write)
 
 
@@ -101,7 +101,7 @@ def _group_address(context: Any, builder: ir.IRBuilder, signature: Any, values: 
 
 
 @intrinsic
-def load(_: Any, array: Any, at: Any) -> _Definition:
+def load(_: Any, array: Any, at: Any) -> Definition:
     """The eight floats that start at `array[at]`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -111,7 +111,7 @@ def load(_: Any, array: Any, at: Any) -> _Definition:
 
 
 @intrinsic
-def store(_: Any, array: Any, at: Any, group: Any) -> _Definition:
+def store(_: Any, array: Any, at: Any, group: Any) -> Definition:
     """Write one group, starting at `array[at]`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -122,12 +122,12 @@ def store(_: Any, array: Any, at: Any, group: Any) -> _Definition:
 
 
 @intrinsic
-def store_turned(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> _Definition:
+def store_turned(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Definition:
     """Write each group down a column, side by side: lane i of group j goes to `matrix[row + i, column + j]`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
         for lane in range(WIDTH):
-            across = _shuffle(builder, values[3], range(lane, lanes.width, WIDTH))
+            across = shuffle(builder, values[3], range(lane, lanes.width, WIDTH))
             address = _address(context, builder, matrix, values[0], [builder.add(values[1], _INT64(lane)), values[2]])
             builder.store(across, builder.bitcast(address, across.type.as_pointer()), align=8)
         return context.get_dummy_value()
@@ -136,7 +136,7 @@ def store_turned(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> _Def
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, row: Any) -> _Definition:
+def prefetch(_: Any, array: Any, row: Any) -> Definition:
     """Start to bring `array[row]` into the cache."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -150,7 +150,7 @@ def prefetch(_: Any, array: Any, row: Any) -> _Definition:
 
 
 @intrinsic
-def spread(_: Any, array: Any, rows: Any, column: Any) -> _Definition:
+def spread(_: Any, array: Any, rows: Any, column: Any) -> Definition:
     """One group for each of the tuple `rows`, filled with `array[row, column]`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -164,7 +164,7 @@ def spread(_: Any, array: Any, rows: Any, column: Any) -> _Definition:
 
 
 @intrinsic
-def gather(_: Any, matrix: Any, rows: Any, columns: Any) -> _Definition:
+def gather(_: Any, matrix: Any, rows: Any, columns: Any) -> Definition:
     """`matrix[row, column]`, with a group for each row and a lane for each column.
 
     Each group of `rows` is filled with one whole number. `columns` is one group of them, and is read fastest as a run.
@@ -179,7 +179,7 @@ def gather(_: Any, matrix: Any, rows: Any, columns: Any) -> _Definition:
 
         starts = [whole(values[1], lane) for lane in range(0, rows.width, WIDTH)]
         result = cgutils.alloca_once(builder, values[1].type)
-        run = builder.fadd(_shuffle(builder, values[2], [0] * WIDTH), _LANE_NUMBERS)
+        run = builder.fadd(shuffle(builder, values[2], [0] * WIDTH), _LANE_NUMBERS)
         strays = builder.bitcast(builder.fcmp_ordered("!=", values[2], run), ir.IntType(WIDTH))
         with builder.if_else(cgutils.is_null(builder, strays)) as (in_a_run, scattered):
             with in_a_run:
@@ -209,24 +209,24 @@ for _operation, _instruction in (
 
 
 @intrinsic
-def filled(_: Any, number: Any, like: Any) -> _Definition:
+def filled(_: Any, number: Any, like: Any) -> Definition:
     """`number` in as many lanes as `like` has, or in one group if that is a number too."""
     return _lane_by_lane(lambda builder, vector, _like: vector, number, like)
 
 
 @intrinsic
-def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> _Definition:
+def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Definition:
     return _lane_by_lane(lambda builder, *vectors: _llvm(builder, "fmuladd", *vectors), left, right, addend)
 
 
 def _unary(name: str) -> Any:
-    def define(_: Any, operand: Any) -> _Definition:
+    def define(_: Any, operand: Any) -> Definition:
         return _lane_by_lane(lambda builder, vector: _llvm(builder, name, vector), operand)
 
     return intrinsic(define)
 
 
-absolute, square_root, arcsine = _unary("fabs"), _unary("sqrt"), _unary("asin")
+absolute, square_root = _unary("fabs"), _unary("sqrt")
 
 
 def _pick(comparison: str) -> Callable[..., ir.Value]:
@@ -234,13 +234,13 @@ def _pick(comparison: str) -> Callable[..., ir.Value]:
 
 
 @intrinsic
-def minimum(_: Any, left: Any, right: Any) -> _Definition:
+def minimum(_: Any, left: Any, right: Any) -> Definition:
     """The lesser of the two; `right` where either is NaN."""
     return _lane_by_lane(_pick("<"), left, right)
 
 
 @intrinsic
-def maximum(_: Any, left: Any, right: Any) -> _Definition:
+def maximum(_: Any, left: Any, right: Any) -> Definition:
     """The greater of the two; `right` where either is NaN."""
     return _lane_by_lane(_pick(">"), left, right)
 
@@ -249,7 +249,7 @@ def _choice(comparison: str) -> Any:
     def write(builder: ir.IRBuilder, left: ir.Value, right: ir.Value, then: ir.Value, otherwise: ir.Value) -> ir.Value:
         return builder.select(builder.fcmp_ordered(comparison, left, right), then, otherwise)
 
-    def define(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> _Definition:
+    def define(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Definition:
         return _lane_by_lane(write, left, right, then, otherwise)
 
     return intrinsic(define)
@@ -266,7 +266,7 @@ def _bit_count(combine: Callable[..., ir.Value]) -> Any:
         # AVX2 converts 32-bit integers to floats, but not 64-bit ones.
         return builder.sitofp(builder.trunc(counts, ir.VectorType(_INT32, words.count)), left.type)
 
-    def define(_: Any, left: Any, right: Any) -> _Definition:
+    def define(_: Any, left: Any, right: Any) -> Definition:
         return _lane_by_lane(write, left, right)
 
     return intrinsic(define)
@@ -280,39 +280,39 @@ bits_in_either, bits_in_one = _bit_count(ir.IRBuilder.or_), _bit_count(ir.IRBuil
 
 
 @intrinsic
-def groups_of(_: Any, lanes: Any) -> _Definition:
+def groups_of(_: Any, lanes: Any) -> Definition:
     """The groups of eight that make up `lanes`, as a tuple."""
     groups = types.UniTuple(_GROUP, lanes.width // WIDTH)
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
-        parts = [_shuffle(builder, values[0], range(start, start + WIDTH)) for start in range(0, lanes.width, WIDTH)]
+        parts = [shuffle(builder, values[0], range(start, start + WIDTH)) for start in range(0, lanes.width, WIDTH)]
         return context.make_tuple(builder, groups, parts)
 
     return groups(lanes), generate
 
 
 @intrinsic
-def halves(_: Any, lanes: Any) -> _Definition:
+def halves(_: Any, lanes: Any) -> Definition:
     """The front and the back half of the groups. A lone group is both."""
     half = max(WIDTH, lanes.width // 2)
     pair = types.UniTuple(_LanesType(half), 2)
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
-        parts = [_shuffle(builder, values[0], range(start, start + half)) for start in (0, lanes.width - half)]
+        parts = [shuffle(builder, values[0], range(start, start + half)) for start in (0, lanes.width - half)]
         return context.make_tuple(builder, pair, parts)
 
     return pair(lanes), generate
 
 
 @intrinsic
-def rejoined(_: Any, front: Any, back: Any, like: Any) -> _Definition:
+def rejoined(_: Any, front: Any, back: Any, like: Any) -> Definition:
     """The reverse of `halves`, for lanes as wide as `like`."""
     picks = ir.Constant(ir.VectorType(_INT32, like.width), list(range(like.width)))
     return like(front, back, like), lambda context, builder, _, values: builder.shuffle_vector(*values[:2], picks)
 
 
 @intrinsic
-def after(_: Any, number: Any, lanes: Any) -> _Definition:
+def after(_: Any, number: Any, lanes: Any) -> Definition:
     """`number` unchanged. It costs no instruction, but the compiler must compute `lanes` before whatever uses it."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -327,11 +327,11 @@ def _reduction(combine: Callable[..., ir.Value]) -> Any:
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
         vector = values[0]
         while (half := vector.type.count // 2) > 0:
-            halves = _shuffle(builder, vector, range(half)), _shuffle(builder, vector, range(half, 2 * half))
+            halves = shuffle(builder, vector, range(half)), shuffle(builder, vector, range(half, 2 * half))
             vector = combine(builder, *halves)
         return builder.extract_element(vector, _INT32(0))
 
-    def define(_: Any, lanes: Any) -> _Definition:
+    def define(_: Any, lanes: Any) -> Definition:
         return types.float64(lanes), generate
 
     return intrinsic(define)
@@ -341,7 +341,7 @@ least, greatest, total = _reduction(_pick("<")), _reduction(_pick(">")), _reduct
 
 
 @intrinsic
-def at_most(_: Any, left: Any, right: Any) -> _Definition:
+def at_most(_: Any, left: Any, right: Any) -> Definition:
     """A mask: an integer whose bit i is set where lane i of `left` is at most that of `right`."""
 
     def write(builder: ir.IRBuilder, lesser: ir.Value, greater: ir.Value) -> ir.Value:
@@ -352,7 +352,7 @@ def at_most(_: Any, left: Any, right: Any) -> _Definition:
 
 
 @intrinsic
-def first_lane(_: Any, mask: Any) -> _Definition:
+def first_lane(_: Any, mask: Any) -> Definition:
     """The lowest lane of a mask that is not empty. `mask &= mask - 1` then clears it."""
     return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(
         values[0], cgutils.true_bit
@@ -360,7 +360,7 @@ def first_lane(_: Any, mask: Any) -> _Definition:
 
 
 @intrinsic
-def in_lane(_: Any, lanes: Any, lane: Any) -> _Definition:
+def in_lane(_: Any, lanes: Any, lane: Any) -> Definition:
     """The number in one lane."""
     return types.float64(lanes, types.int64), lambda context, builder, signature, values: builder.extract_element(
         *values
@@ -368,6 +368,6 @@ def in_lane(_: Any, lanes: Any, lane: Any) -> _Definition:
 
 
 @intrinsic
-def lane_numbers(_: Any) -> _Definition:
+def lane_numbers(_: Any) -> Definition:
     """0 to 7."""
     return _GROUP(), lambda *_arguments: _LANE_NUMBERS

@@ -5,16 +5,15 @@ several. Nothing checks for overflow.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from dendrum.runtime.lanes import WIDTH
+from dendrum.runtime.lanes import WIDTH, Definition, shuffle
 
-_Definition: TypeAlias = tuple[Any, Callable[..., ir.Value]]
 _INT32 = ir.IntType(32)
 _SHORTS, _PRODUCTS = ir.VectorType(ir.IntType(16), 2 * WIDTH), ir.VectorType(_INT32, 2 * WIDTH)
 _GROUP = ir.VectorType(_INT32, WIDTH)
@@ -32,10 +31,6 @@ class _ShortsModel(models.PrimitiveModel):
         super().__init__(manager, shorts_type, ir.ArrayType(_GROUP, shorts_type.groups))
 
 
-def _picked(builder: ir.IRBuilder, vector: ir.Value, picks: Sequence[int]) -> ir.Value:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(picks)), list(picks)))
-
-
 def _read(context: Any, builder: ir.IRBuilder, signature: Any, values: Any, form: ir.Type, place: ir.Value) -> ir.Value:
     """The row `array[at]` is taken as a run of values of this form. There is no bounds check."""
     array_type, at = signature.args[0], [*cgutils.unpack_tuple(builder, values[1]), ir.IntType(64)(0)]
@@ -45,7 +40,7 @@ def _read(context: Any, builder: ir.IRBuilder, signature: Any, values: Any, form
     return builder.load(builder.gep(builder.bitcast(row, form.as_pointer()), [place]), align=1)
 
 
-def _group_by_group(write: Callable[..., ir.Value], *operands: _ShortsType) -> _Definition:
+def _group_by_group(write: Callable[..., ir.Value], *operands: _ShortsType) -> Definition:
     groups = max(operand.groups for operand in operands)
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -56,7 +51,7 @@ def _group_by_group(write: Callable[..., ir.Value], *operands: _ShortsType) -> _
 
 
 @intrinsic
-def load(_: Any, array: Any, at: Any, group: Any) -> _Definition:
+def load(_: Any, array: Any, at: Any, group: Any) -> Definition:
     """One group of the row `array[at]`, which holds pairs of shorts, or unsigned bytes."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
@@ -68,24 +63,24 @@ def load(_: Any, array: Any, at: Any, group: Any) -> _Definition:
 
 
 @intrinsic
-def spread(_: Any, array: Any, at: Any, pairs: Any) -> _Definition:
+def spread(_: Any, array: Any, at: Any, pairs: Any) -> Definition:
     """One group for each of the tuple `pairs`, filled with that pair of the row `array[at]`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
         form, places = ir.VectorType(_INT32, 1), cgutils.unpack_tuple(builder, values[2])
         each = (_read(context, builder, signature, values, form, place) for place in places)
-        return cgutils.pack_array(builder, [_picked(builder, pair, [0] * WIDTH) for pair in each])
+        return cgutils.pack_array(builder, [shuffle(builder, pair, [0] * WIDTH) for pair in each])
 
     return _ShortsType(len(pairs))(array, at, types.UniTuple(types.int64, len(pairs))), generate
 
 
 @intrinsic
-def zeros(_: Any, like: Any) -> _Definition:
+def zeros(_: Any, like: Any) -> Definition:
     return _group_by_group(lambda builder, _like: _GROUP(None), like)
 
 
 @intrinsic
-def subtract(_: Any, left: Any, right: Any) -> _Definition:
+def subtract(_: Any, left: Any, right: Any) -> Definition:
     """Of pairs."""
 
     def write(builder: ir.IRBuilder, *sides: ir.Value) -> ir.Value:
@@ -95,19 +90,19 @@ def subtract(_: Any, left: Any, right: Any) -> _Definition:
 
 
 @intrinsic
-def multiply_add(_: Any, left: Any, right: Any, sums: Any) -> _Definition:
+def multiply_add(_: Any, left: Any, right: Any, sums: Any) -> Definition:
     """Add to each lane's sum the two products of its pairs. On x86, LLVM makes this one `vpmaddwd` and an addition."""
 
     def write(builder: ir.IRBuilder, ours: ir.Value, theirs: ir.Value, so_far: ir.Value) -> ir.Value:
         products = builder.mul(*(builder.sext(builder.bitcast(side, _SHORTS), _PRODUCTS) for side in (ours, theirs)))
-        halves = (_picked(builder, products, range(first, 2 * WIDTH, 2)) for first in (0, 1))
+        halves = (shuffle(builder, products, range(first, 2 * WIDTH, 2)) for first in (0, 1))
         return builder.add(builder.add(*halves), so_far)
 
     return _group_by_group(write, left, right, sums)
 
 
 @intrinsic
-def times(_: Any, sums: Any, factors: Any) -> _Definition:
+def times(_: Any, sums: Any, factors: Any) -> Definition:
     """The sums as floats, times as many lanes of `factors`."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:

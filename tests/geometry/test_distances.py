@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from dendrum.geometry.distances import finished
 from dendrum.geometry.pairs import distance_matrix
 from dendrum.geometry.space import Space
 from tests.support import spaces
@@ -47,3 +48,9 @@ def test_distinct_rows_equal_numpys(seed):
     np.testing.assert_array_equal(distinct.first_rows, np.sort(first_rows))
     np.testing.assert_array_equal(distinct.counts, counts[np.argsort(first_rows)])
     np.testing.assert_array_equal(values[distinct.first_rows[distinct.of_row]], values)
+
+
+def test_great_circles_have_all_their_digits():
+    sines = np.concatenate([np.linspace(0, 1, 4001), np.geomspace(1e-100, 1, 400), np.nextafter([0.5, 0.5], [0, 1])])
+    formula = Space.coordinates([[0, 0]], "haversine").formula
+    np.testing.assert_allclose(finished(formula, (2 * sines) ** 2, 1.0), 2 * np.arcsin(sines), rtol=1e-15)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.hierarchical.linkage.candidates import TIE, Candidates, Log, is_stale, record
-from dendrum.algorithms.hierarchical.linkage.least import first_least
 from dendrum.algorithms.hierarchical.linkage.rules import Rule, ward_factors
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry.group_distances import GREATEST
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
+from dendrum.runtime.least import first_least
 
 #: A matrix that is no wider stays in the processor's cache.
 _CACHED_COLUMNS = 1000

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.hierarchical.linkage.candidates import TIE, Candidates, Log, is_stale
-from dendrum.algorithms.hierarchical.linkage.least import first_place, nothing_seen, with_group
 from dendrum.algorithms.hierarchical.linkage.rules import Rule, merged_mass, ward_factors
 from dendrum.arrays import Floats, Ints
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined
 from dendrum.runtime.lanes import WIDTH, Lanes
+from dendrum.runtime.least import first_place, least_of, nothing_seen, with_group
 
 MOST_COLUMNS = 16
 
@@ -37,7 +37,7 @@ def merge_centres(rule: Rule, centres: Centres, candidates: Candidates, log: Log
         _search(rule, centres, candidates, slot, slot + 1, 0)
     now = 0
     while now < count - 1:
-        slot = _cheapest(candidates.costs, count - now)
+        slot = first_place(least_of(candidates.costs, count - now))
         if is_stale(candidates, centres.clusters[slot]):
             bound = candidates.costs[slot]
             _search(rule, centres, candidates, slot, count - now, now)
@@ -62,14 +62,6 @@ def move_slot(centres: Centres, source: int, target: int) -> None:
     for column in range(len(centres.points)):
         centres.points[column, np.uint64(target)] = centres.points[column, np.uint64(source)]
     centres.clusters[np.uint64(target)] = centres.clusters[np.uint64(source)]
-
-
-@inlined
-def _cheapest(costs: Floats, living: int) -> int:
-    least, places = nothing_seen(), lanes.lane_numbers()
-    for start in range(0, living, WIDTH):
-        least, places = with_group(least, lanes.load(costs, start), places), places + WIDTH
-    return first_place(least)
 
 
 @inlined

@@ -5,11 +5,11 @@ import numpy as np
 from dendrum.algorithms.hierarchical.linkage.candidates import Log
 from dendrum.algorithms.hierarchical.linkage.cost_matrix import Matrix
 from dendrum.algorithms.hierarchical.linkage.few_centres import Centres, move_slot, squares_to_group
-from dendrum.algorithms.hierarchical.linkage.least import first_place, nothing_seen, with_group
 from dendrum.arrays import Floats
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined
 from dendrum.runtime.lanes import WIDTH, Lanes
+from dendrum.runtime.least import first_place, nothing_seen, with_group
 
 
 @inlined

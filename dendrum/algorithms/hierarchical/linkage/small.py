@@ -8,7 +8,6 @@ import numpy as np
 from dendrum.algorithms.hierarchical.linkage.candidates import Candidates, Log
 from dendrum.algorithms.hierarchical.linkage.cost_matrix import Matrix, adopt_rows, merge_closest
 from dendrum.algorithms.hierarchical.linkage.few_centres import MOST_COLUMNS, Centres, merge_centres
-from dendrum.algorithms.hierarchical.linkage.least import first_least
 from dendrum.algorithms.hierarchical.linkage.merges import write_linkage
 from dendrum.algorithms.hierarchical.linkage.prim import span_centres, span_matrix
 from dendrum.algorithms.hierarchical.linkage.rules import Rule, finish_of_costs
@@ -21,6 +20,7 @@ from dendrum.geometry.metric import SQUARES, STORED
 from dendrum.geometry.space import Space
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
+from dendrum.runtime.least import first_least
 
 #: The rows of the one array that `build_tree` works in, since each further array would cost a call.
 ROOM_ROWS = 18 + MOST_COLUMNS

@@ -32,6 +32,15 @@ def first_place(least: Least) -> int:
 
 
 @inlined
+def least_of(values: Floats, count: int) -> Least:
+    """Of the first `count` values, and of any others in their last group."""
+    least, places = nothing_seen(), lanes.lane_numbers()
+    for start in range(0, count, WIDTH):
+        least, places = with_group(least, lanes.load(values, start), places), places + WIDTH
+    return least
+
+
+@inlined
 def first_least(values: Floats, vacant: Floats) -> int:
     """Among the places where `vacant` is 0 and not infinity. A vacant value may be anything, even NaN."""
     least, places = nothing_seen(), lanes.lane_numbers()

@@ -44,6 +44,8 @@ _FOREIGN_MONTHS = {
 _TRANSLATIONS = {rf"(?i)(?-u:\b)(?:{names})(?-u:\b)": month for month, names in _FOREIGN_MONTHS.items()} | {
     r"(?i) de ": " "
 }
+#: Spreadsheets write January 2024 so, but a person may mean the 24th of January.
+MONTH_AND_YEAR_OR_DAY = rf"(?i){_MONTH_NAME}-(?:[0-2]\d|3[01])"
 #: Short forms, and the same in full. A month or a quarter is its first day.
 _SHORT_FORMS = {
     rf"{_YEAR}[-/m](0[1-9]|1[0-2])": "${1}-${2}-01",

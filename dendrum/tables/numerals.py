@@ -13,11 +13,12 @@ _AMOUNT = r"^(\s*[-+]?\p{Sc}\s*[0-9.,]*[0-9])\s?"
 #: Ways with money, and the same in plain digits: an accountant's `$ -`, the round price `53,-`, and `$1.2M`.
 _SHORTHANDS = {
     r"^\s*(?:(\p{Sc})\s*-|-\s*(\p{Sc}))\s*$": "${1}0${2}",
-    rf"([0-9])[.,][{_MINUS}](\s*\p{{Sc}}?\s*)$": "${1}${2}",
+    rf"([0-9][.,])[{_MINUS}](\s*\p{{Sc}}?\s*)$": "${1}00${2}",
     **{rf"{_AMOUNT}(?:{factor})\s*$": f"${{1}}e{power}" for factor, power in (("[kK]", 3), ("M", 6), ("B|bn", 9))},
 }
 #: A duration or a time of day.
 CLOCK = r"^\s*[0-9]{1,4}(?::[0-5][0-9]){1,2}(?:\.[0-9]+)?\s*$"
+CLOCK_UNIT = ":"
 
 
 def _digits(decimal: str) -> str:
@@ -48,7 +49,7 @@ def _narrowed(text: pl.Series) -> pl.Series:
 
 def decimal_evidence(text: pl.Series) -> tuple[int, int, str | None]:
     """How many cells are numbers only with a decimal point, how many only with a comma, and one that is both ways."""
-    marked = _narrowed(text.filter(text.str.contains(r"[.,]\d")))
+    marked = _narrowed(text.filter(text.str.contains(rf"[.,][\d{_MINUS}]")))
     point, comma = marked.str.contains(_NUMERAL["."]), marked.str.contains(_NUMERAL[","])
     return int((point & ~comma).sum()), int((comma & ~point).sum()), next(iter(marked.filter(point & comma)), None)
 
@@ -65,7 +66,7 @@ def read(text: pl.Series, decimal: str) -> tuple[pl.Series, pl.Series]:
     """Each cell's number, or null, and its unit, which may be empty."""
     if (is_clock := text.str.contains(CLOCK).fill_null(False)).any():
         numbers, units = read(text.set(is_clock, None), decimal)
-        return _in_sixties(text).zip_with(is_clock, numbers), units.set(is_clock, ":")
+        return _in_sixties(text).zip_with(is_clock, numbers), units.set(is_clock, CLOCK_UNIT)
     text = _narrowed(text)
     text = text.zip_with(text.str.contains(_NUMERAL[decimal]).fill_null(False), text.clear(len(text)))
     digits = text.str.extract(rf"(?:[A-Za-z]\.)?([.,]?\d(?:[\d.,\s{_APOSTROPHES}]*\d)?(?:{_EXPONENT})?)")

@@ -1,5 +1,7 @@
 """Codes, amounts and totals, as the tables of a shop or an office have them."""
 
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -54,6 +56,10 @@ def issued():
         *((name, between(1, 900), "identifier") for name in ("townid", "schoolid", "idcase", "GEOID", "PID", "obsno")),
         *((name, issued(), "identifier") for name in ("TaxCode", "ticket_code", "house_number", "villnum", "Subj")),
         *((name, [1, 2, 3, 4] * 15, "categorical") for name in ("TaxCode", "statecode", "partyid", "race_code")),
+        *((name, between(1, 30), "numeric") for name in ("Madrid", "Valladolid", "orchid")),
+        ("David", [1, 2, 3, 4, 5] * 12, "numeric"),
+        ("villageid", issued(), "identifier"),
+        ("invoice_no", [*range(1001, 1500), 90001], "identifier"),
         ("has_id", [0, 1] * 30, "numeric"),
         ("Month", [f"{2000 + at // 3} {['Jan', 'Apr', 'Aug'][at % 3]}" for at in range(ROWS)], "date"),
         ("population", sorted(skewed(10**6)), "numeric"),
@@ -199,6 +205,7 @@ def test_dates_of_other_locales_and_programs(cells, days):
         (["$1.2M", "$350K", "$2bn", "$900"], [1.2e6, 350e3, 2e9, 900]),
         (["53.-", "12.50", "7.-"], [53, 12.5, 7]),
         (["53,- €", "12,50 €", "7,- €"], [53, 12.5, 7]),
+        (["950,-", "1.250,-", "7,-"], [950, 1250, 7]),
         (["1:02:03", "59:10", "0:07.5"], [3723, 3550, 7.5]),
         (["08:10", "09:00", "17:45"], [490, 540, 1065]),
     ],
@@ -207,6 +214,38 @@ def test_amounts_in_shorthand_are_measurements(cells, numbers):
     source = uploaded(beside_a_measurement("c", cells))
     assert values_of(source.batches())["c"] == numbers
     assert values_of(source.originals())["c"] == (cells if ":" in cells[0] else numbers)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "message"),
+    [
+        (["7.5", "7:30"] + ["8"] * 10, [7.5, None] + [8] * 10, "The first is '7:30'"),
+        (["08:10", "08:10:30", "09:00:00"], [490, 29_430, 32_400], "read as minutes and seconds"),
+        (["Jan-30", "Jan-31", "Feb-01"], [21_915, 22_280, 11_354], "read as a month and a year"),
+    ],
+)
+def test_cells_that_may_be_on_another_scale_are_named(cells, numbers, message):
+    source = uploaded(beside_a_measurement("c", cells))
+    assert values_of(source.batches())["c"] == numbers
+    assert [message in warning for warning in source.summary.warnings] == [True]
+
+
+def test_a_bare_number_among_clocks_is_refused_unless_it_is_zero():
+    with pytest.raises(dendrum.InputError, match="'8' among clocks"):
+        uploaded(body := beside_a_measurement("c", ["7:30", "8", "6:45"]))
+    assert types_of(uploaded(body, types={"c": "text"}))["c"] == "text"
+    assert values_of(uploaded(beside_a_measurement("c", ["7:30", "0", "6:45"])).batches())["c"] == [450, 0, 405]
+
+
+def test_times_of_day_over_numbers_are_headings():
+    source = uploaded("household,00:00,00:30,01:00\n" + "".join(f"H{n},0.{n},1.{n},2.{n}\n" for n in range(1, 9)))
+    assert (list(types_of(source)), source.summary.rows) == (["household", "00:00", "00:30", "01:00"], 8)
+
+
+def test_a_long_json_column_of_records_is_one_more_column():
+    rows = 60_000
+    body = json.dumps({"x": [n % 7 / 2 for n in range(rows)], "address": [{"street": "A Street " * 5}] * rows})
+    assert len(types_of(uploaded(body))) == 2
 
 
 def test_a_count_of_rows_below_the_table_is_a_note():

@@ -46,9 +46,12 @@ def test_a_code_is_read_as_an_empty_cell_is_and_handed_back(block_size, block, v
         (as_csv(ANSWERS * 10 - 1, [999]), {}),
         (as_csv(ANSWERS, [99], "price"), {}),
         (as_csv(ANSWERS, [999] * 6), {}),
+        (as_csv(np.where(ANSWERS > 3, 25, 10), [99]), {}),
+        (as_csv((HEIGHTS / 3 - 40).round(), [77]), {}),
+        (as_csv(SPEND, [-99], "amount"), {}),
         (as_csv(HEIGHTS, [-999]), {"types": {"c": "numeric"}}),
     ],
-    ids=["within reach", "among losses", "prices", "named a price", "most rows", "stated"],
+    ids=["within reach", "among losses", "prices", "named a price", "most rows", "tiers", "ages", "a refund", "stated"],
 )
 def test_a_measurement_that_looks_like_a_code_stays(body, options):
     source = uploaded(body, **options)

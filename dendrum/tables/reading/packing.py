@@ -22,6 +22,7 @@ class Packer:
         self._marks: dict[int, str] = {}
         self._units: dict[int, str] = {}
         self._mixed_units: set[int] = set()
+        self._clock_fields: dict[int, set[int]] = {}
         #: The mark that the file's columns point to so far.
         self._votes = {".": 0, ",": 0}
 
@@ -103,6 +104,8 @@ class Packer:
         rest = (numbers.is_null() & text.is_not_null()).arg_true()
         if len(rest):
             numbers.scatter(rest, self._in_one_unit(position, *numerals.read(text.gather(rest), mark), numbers.count()))
+        if self._units.get(position) == numerals.CLOCK_UNIT:
+            self._check_clocks(position, text, numbers)
         if plain.dtype != pl.Float64 and position not in self._marks:
             styled = numbers.filter(plain.is_null())
             if ((styled == styled.floor()) & (styled.abs() < EXACT_INTEGERS)).all():
@@ -112,14 +115,31 @@ class Packer:
         plain = plain.cast(pl.Float64)
         return plain.fill_null(numbers) if position in self._format.own_numbers else numbers.fill_null(plain)
 
+    def _check_clocks(self, position: int, text: pl.Series, numbers: pl.Series) -> None:
+        name, is_clock = self._format.name_of(position), text.str.contains(numerals.CLOCK)
+        if len(bare := text.filter(~is_clock & (numbers != 0))):
+            raise InputError(
+                f"Column {name!r} has {bare[0].strip()!r} among clocks, where it may be hours, minutes or seconds. "
+                f"Write it as a clock, or add types={name}:text."
+            )
+        seen = self._clock_fields.setdefault(position, set())
+        was_mixed = len(seen) > 1
+        seen.update(text.filter(is_clock).str.count_matches(":").unique())
+        if len(seen) > 1 and not was_mixed:
+            self._format.warnings.append(
+                f"Column {name!r} has clocks of two fields and of three. The short ones were "
+                "read as minutes and seconds. If they are hours and minutes, add :00 to them."
+            )
+
     def _in_one_unit(self, position: int, numbers: pl.Series, units: pl.Series, bare: int) -> pl.Series:
         """5 kg and 300 g are not 5 and 300, so a cell in another unit is no number of this column."""
         named = units.filter(units != "")
         if not len(named):
             return numbers
         commonest = named.mode().sort()[0]
-        # A word after a few numbers may be a factor, as in 5 million.
-        if position not in self._units and (not commonest.isalpha() or len(named) >= bare):
+        # A word after a few numbers may be a factor, as in 5 million, and a clock counts in other units than they do.
+        is_symbol = not commonest.isalpha() and commonest != numerals.CLOCK_UNIT
+        if position not in self._units and (is_symbol or len(named) >= bare):
             self._units[position] = commonest
         if position not in self._mixed_units and len(kinds := named.unique().sort()) > 1:
             self._mixed_units.add(position)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import polars as pl
 
 from dendrum.tables.dates import has_date_shape
-from dendrum.tables.numerals import is_numeral
+from dendrum.tables.numerals import CLOCK, is_numeral
 from dendrum.tables.reading.format import Format
 from dendrum.tables.reading.layouts.baskets import names_a_column
 from dendrum.tables.words import LAST_ROW_LABEL, says_nothing
@@ -52,10 +52,11 @@ def _shapes(rows: Sequence[Row]) -> list[_Shape]:
         )
         for row in trimmed
     ]
-    for at in range(_COLUMNS_SEEN if dates else 0):
-        # A date over a column of numbers is its heading.
+    moments = dates | set(text.filter(text.str.contains(CLOCK)))
+    for at in range(_COLUMNS_SEEN if moments else 0):
+        # A date or a time of day over a column of numbers is its heading.
         column = [shape for shape in shapes if at in shape.values]
-        if len(column) > 1 and [shape for shape in column if shape.cells[at] in dates] == column[:1]:
+        if len(column) > 1 and [shape for shape in column if shape.cells[at] in moments] == column[:1]:
             column[0].values.remove(at)
             column[0].words.add(at)
     return shapes

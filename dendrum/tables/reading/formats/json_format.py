@@ -14,6 +14,8 @@ from dendrum.tables.summary import listed
 
 _SHAPES = 'Send a list of records, a list of lists, {"columns": [...], "rows": [[...]]}, or a record on each line.'
 _ROWS_KEYS = ("rows", "data", "records", "results", "items", "values")
+#: A list beside the rows, such as one of fields or of errors, is no longer than this.
+_MOST_REMARKS = 500
 
 
 class JsonFormat(Format):
@@ -48,7 +50,13 @@ class JsonFormat(Format):
         for _ in scanner.members("{", "}"):
             key = str(scanner.value())
             scanner.expect(":")
-            if rows_key is None and scanner.is_at_long_table(is_named=key in _ROWS_KEYS):
+            is_named = key in _ROWS_KEYS
+            # After a long list of plain values, a list of records is one more column.
+            if (
+                rows_key is None
+                and (is_named or not _has_a_column(members))
+                and scanner.is_at_long_table(is_named=is_named)
+            ):
                 self._name_columns(members)
                 rows_key = key
                 yield from self._batched(scanner.members("[", "]"))
@@ -86,6 +94,12 @@ class JsonFormat(Format):
         columns = self._rows.columns(rows)
         self.names = self._rows.names
         return columns
+
+
+def _has_a_column(members: dict[str, Any]) -> bool:
+    return any(
+        isinstance(part, list) and len(part) > _MOST_REMARKS for key, part in members.items() if key != "columns"
+    )
 
 
 def _key_of_rows(members: dict[str, Any]) -> str | None:

@@ -131,7 +131,7 @@ class Inference:
 
     def _missing_codes(self) -> list[float]:
         codes = self.tally.numbers.missing_codes()
-        if codes and self._is_named(headings.PRICE_OR_PLACE):
+        if codes and self._is_named(headings.TRADE_OR_PLACE):
             return [code for code in codes if code <= -999 or code > 9999]
         return codes
 

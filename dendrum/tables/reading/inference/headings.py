@@ -10,18 +10,18 @@ _THINGS = (
 )
 #: An id, or a count.
 NUMBER_OF_THING = re.compile(rf"^({_THINGS}) ?(no|nr|num|number)$")
-NUMBER_OF_ANYTHING = re.compile(r"(?:\b|...)(no|nr|num|number)$")
+NUMBER_OF_ANYTHING = re.compile(r"(?:\b|...)(no|nr|num|number|id)$")
 #: Studies and shops often head a number with the bare word.
 PERSON = re.compile(r"^(subject|subj|patient|participant|respondent|customer|user)$")
 ID = re.compile(
     rf"^(uid|uuid|guid|row ?(id|names?|num|number)|unnamed 0|index level \d+|({_THINGS}) ?(id|key|#)|id(no|nr|num))$"
     rf"|\bid$|^id |{NUMBER_OF_THING.pattern}"
 )
-#: `townid` and `idcase`, but not the words that end so.
-GLUED_ID = re.compile(
-    r"^(?!.*(aid|(?<!ge)oid|[lq]uid|acid|valid|solid|lipid|grid|brid|humid|rapid|covid|rigid|\b[bklm]id)$).*[a-z]id$"
-    rf"|^id({_THINGS})$"
+_GROUPS = (
+    "town|city|county|state|region|geo|site|store|shop|school|class|firm|company|family|fam|group|party|team|player"
 )
+#: `townid`, `PID` and `idcase`. The stem must be known, since `Madrid` and `paid` end so too.
+GLUED_ID = re.compile(rf"({_THINGS}|{_GROUPS})id$|^[cefgopst]id$|^id({_THINGS})$")
 #: These name an identifier only if no value repeats.
 SERIAL = re.compile(r"^(index|idx|key|row|no|nr|#|s ?no|serial|obs|case|subject|(seq|sequence) ?(no|nr|num|number)?)$")
 #: Of those, the ones that may be a measurement even then, as a price index is.
@@ -47,7 +47,10 @@ MEASURE = re.compile(
     r"|income|sales|revenue|units|miles|km|bytes|rank)\b"
 )
 #: Where 99 and -99 are ordinary values.
-PRICE_OR_PLACE = re.compile(r"\b(price|cost|fee|fare|msrp|lon|lng|long|longitude)\b")
+TRADE_OR_PLACE = re.compile(
+    r"\b(price|cost|fee|fare|msrp|amount|total|revenue|sales|spend|paid|payment|balance|profit|[am]rr|quantity|qty|units"
+    r"|lon|lng|long|longitude)\b"
+)
 AXIS = re.compile(r"^([a-z]|\d+)$")
 
 #: Sales to date are an amount.

@@ -37,7 +37,8 @@ class WholeNumbers:
             are_many = numbers.distinct is None or len(numbers.distinct) >= 100
             # Over 1,000 values are hardly counts of orders, even if a few lie far out.
             are_spread = numbers.distinct is None or (are_many and self._are_spread)
-            return self._look_issued or self._lie_evenly or are_spread or self._number_rows
+            are_unique = not numbers.repeats and numbers.count >= _LEAST_SERIAL_ROWS
+            return self._look_issued or self._lie_evenly or are_spread or are_unique or self._number_rows
         if self._is_named(headings.ID) or self._number_rows:
             return True
         if self._are_few or numbers.min < 0 or self._is_named(headings.MEASURE):

@@ -2,6 +2,7 @@
 
 import re
 
+from dendrum.tables.dates import MONTH_AND_YEAR_OR_DAY
 from dendrum.tables.reading.inference import headings
 from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.summary import FLAG_TYPES, NUMBER_TYPES, WORD_TYPES, Column, listed
@@ -39,6 +40,11 @@ def remarks_on(column: Column, tally: Tally, *, is_stated: bool) -> list[str]:
         warnings.append(
             f"Column {column.name!r} is mostly dates, but was read as {column.type}, since no one order of day and "
             f"month fits nearly all its cells. To count the others as missing, add types={column.name}:date."
+        )
+    if is_dates and tally.spellings and all(re.fullmatch(MONTH_AND_YEAR_OR_DAY, word) for word in tally.spellings):
+        warnings.append(
+            f"Column {column.name!r} has dates such as {min(tally.spellings)!r}, which were read as a month and a "
+            "year. If the number is a day, write the year too."
         )
     if sums := [word for word in tally.spellings or () if column.type in WORD_TYPES and re.search(TOTAL_LABEL, word)]:
         warnings.append(

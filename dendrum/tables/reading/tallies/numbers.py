@@ -21,6 +21,8 @@ _LARGE_CODES = [
 #: What surveys, sensors and well logs write for "no value".
 _CODES = frozenset([*_LARGE_CODES, *(-code for code in [*_LARGE_CODES, 9.0, 99.9, 99.99, 999.25])])
 _LEAST_BESIDE_CODES = 20
+#: Of a rating scale, or of a list of prices.
+_MOST_LEVELS = 12
 _SAMPLE_SIZE = 4096
 #: Moments are taken this many values at a time, which stays within the processor's cache.
 _PIECE = 1 << 15
@@ -66,12 +68,14 @@ class NumberTally:
         if not self._codes or others.count < max(_LEAST_BESIDE_CODES, self.count / 2) or others.min == others.max:
             return []
         span = others.max - others.min
-        # One 999 may be a true outlier, and beside 19 and 49 it is a price.
-        are_prices = self.distinct is not None and all(round(value) % 10 == 9 for value in self.distinct if value)
+        levels = math.inf if self.distinct is None else len(self.distinct) - len(self._codes)
+        is_scale = self.all_whole and span < min(2 * levels, _MOST_LEVELS)
+        # One 999 may be a true outlier, and beside 19 and 49 it is one more tier. Only beside a scale is 77 no value.
+        least_code = 0 if is_scale else 100 if levels > _MOST_LEVELS else math.inf
         return sorted(
             code
             for code, count in self._codes.items()
-            if (code - others.max > span and count > 1 and code > 0 and not are_prices)
+            if (code - others.max > span and count > 1 and code > least_code)
             or (others.min - code > span and code < 0)
             or (code <= -99 and others.min >= 0)
         )

@@ -42,10 +42,11 @@ class Soak:
     def plan(self, count):
         """The faults by name, in their order. Each comes about as often as its weight says, in a hundred."""
         faults = {
-            "subprocess killed": (12, partial(self._signal_subprocesses, signal.SIGKILL)),
+            "subprocess killed": (9, partial(self._signal_subprocesses, signal.SIGKILL)),
             "subprocess crashed": (6, partial(self._signal_subprocesses, signal.SIGSEGV)),
             "worker killed": (9, partial(self._replace_worker, signal.SIGKILL)),
-            "worker stopped": (3, partial(self._replace_worker, signal.SIGTERM)),
+            "worker drained": (3, partial(self._replace_worker, signal.SIGTERM)),
+            "worker stopped at once": (3, partial(self._replace_worker, signal.SIGQUIT)),
             "worker frozen": (5, self._freeze_worker),
             "API killed": (9, self._kill_api),
             "Redis killed": (7, self._kill_redis),
@@ -67,7 +68,9 @@ class Soak:
             while len(rig.accepted) < job_count * number // len(plan) - 1:
                 rig.submit(works.sweep() if self.random.random() < 0.02 else self.random.choice(self.small))
             own_dataset = rig.upload(self.target.table) if name == "dataset deleted" else None
-            job_id, delay = rig.submit(self.target, own_dataset), self.random.uniform(0, 0.15)
+            # A job is handed back at its next heartbeat, and the usual target may have ended by then.
+            work = works.large() if name == "worker stopped at once" else self.target
+            job_id, delay = rig.submit(work, own_dataset), self.random.uniform(0, 0.15)
             until(lambda job_id=job_id: rig.ask("GET", f"/v1/jobs/{job_id}").json()["started_at"], PATIENCE)
             time.sleep(delay)
             fault(job_id)
@@ -167,6 +170,7 @@ def main():
         rig.audit()
         rows = rig.store.database.rows(select(jobs.c["state", "error", "parent_id"]).where(jobs.c.state.in_(ENDED)))
         waits = sorted(wait for one in read_history(rig.store.database).values() for wait in seconds_to_run_again(one))
+        handed_back = sum(command.log.read_text().count("A job was handed back.") for command in rig.commands)
         accepted, deleted = len(rig.accepted), len(rig.deleted)
         long_job = restart_of_a_long_job(rig)
         rig.wait_for_the_collector()
@@ -175,7 +179,7 @@ def main():
     longest = max(waits, default=0.0)
     print(f"Faults: {_listed(Counter(name for name, _ in plan))}.")
     print(f"Jobs: {accepted} accepted: {_listed(endings + Counter(deleted=deleted))}.")
-    print(f"Child jobs: {sum(row.parent_id is not None for row in rows)}.")
+    print(f"Child jobs: {sum(row.parent_id is not None for row in rows)}. Jobs handed back: {handed_back}.")
     print("None was lost, doubled or stuck, each result is the library's, and no chunk is orphaned.")
     print(f"Interrupted attempts: {len(waits)}. The longest from a last heartbeat to the next start: {longest:.1f} s.")
     print(f"A long job ran again {long_job:.1f} s after its only worker was killed. The goal is {GOAL_SECONDS} s.")

@@ -19,6 +19,9 @@ from dendrum_cli.stores import store_at
 from dendrum_worker.queue import empty_broker
 from dendrum_worker.stopping import StopSignals
 
+#: How long the API outlasts a drained job, whose client needs several requests to fetch the result.
+_LINGER_SECONDS = 3.0
+
 
 def run_embedded(host: str, port: int, data_dir: Path) -> None:
     given = Settings.from_environment()
@@ -71,12 +74,22 @@ def _supervise(settings: Settings, listener: socket.socket, data_dir: Path) -> N
                 click.echo("Press Ctrl-C to stop.")
             time.sleep(0.1 if ready else 0.02)
         # The API serves on while the last jobs end, so that they can be followed, fetched or cancelled.
+        asked_at = time.monotonic()
         worker.send(signal.SIGTERM)
         while not signals.at_once and worker.is_alive(settings.lease_seconds):
             api.restart_if_dead(settings.lease_seconds)
             time.sleep(0.02)
+        if not signals.at_once and _a_job_ended_since(asked_at, settings):
+            deadline = time.monotonic() + _LINGER_SECONDS
+            while not signals.at_once and time.monotonic() < deadline:
+                time.sleep(0.02)
     finally:
         stop_all({api: signal.SIGTERM, worker: signal.SIGQUIT})
+
+
+def _a_job_ended_since(moment: float, settings: Settings) -> bool:
+    with store_at(settings.database_url) as store:
+        return store.ledger.any_ended_within(time.monotonic() - moment)
 
 
 def _is_ready(listener: socket.socket) -> bool:

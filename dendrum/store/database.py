@@ -148,9 +148,11 @@ class Database:
 
     @contextmanager
     def _unavailable_on_failure(self) -> Iterator[None]:
+        # SQLAlchemy wraps the driver's errors, except in `direct_rows`.
+        driver = self.dialect.loaded_dbapi
         try:
             yield
-        except (*_FAILURES, self.dialect.loaded_dbapi.OperationalError) as error:
+        except (*_FAILURES, driver.OperationalError, driver.InterfaceError, driver.InternalError) as error:
             cause = getattr(error, "orig", error)
             if sqlite.is_full(cause) or postgresql.is_full(cause):
                 raise UnavailableError(_FULL) from error

@@ -41,3 +41,9 @@ class SchemaError(Exception):
 
 class LostLeaseError(Exception):
     """The job was cancelled, deleted or given to another attempt, so this attempt may write nothing more."""
+
+
+def reason_to_log(error: SchemaError | UnavailableError) -> str:
+    """The first line of the driver's message, if any. PostgreSQL's further lines can quote a row or a parameter."""
+    cause = getattr(error.__cause__, "orig", error.__cause__)
+    return str(cause or error).partition("\n")[0]

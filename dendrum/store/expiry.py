@@ -1,8 +1,8 @@
 """Deleting datasets: when a user asks, or when they have lain unused for as long as the operator allows."""
 
+import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, and_, delete, exists, or_, select, update
@@ -29,13 +29,18 @@ class Uses:
         self._forget_at = 0.0
 
     def note(self, clustering_id: str) -> None:
-        """It never fails a request that only reads: a note that the database refuses is left to a later use."""
+        """It neither delays nor fails a request. A note that the database refuses is left to the next use."""
         if time.monotonic() >= self._forget_at:
             self._noted, self._forget_at = set(), time.monotonic() + _NOTE_SECONDS
         if clustering_id not in self._noted:
             self._noted.add(clustering_id)
-            with suppress(UnavailableError):
-                _note_use(self._database, clustering_id)
+            threading.Thread(target=self._write, args=[clustering_id], name="note of use", daemon=True).start()
+
+    def _write(self, clustering_id: str) -> None:
+        try:
+            _note_use(self._database, clustering_id)
+        except UnavailableError:
+            self._noted.discard(clustering_id)
 
 
 def clustering_used_by(spec: Mapping[str, Any]) -> str | None:

@@ -46,12 +46,12 @@ class Candidate(NamedTuple):
     """What the choice of the next job needs to know of a queued one."""
 
     id: str
-    serial: int
+    #: Its serial, or for a child its parent's.
+    place: int
     workspace: str
     lane: Lane
     memory_bytes: int
     has_run: bool
-    is_child: bool
 
     @property
     def queue(self) -> tuple[str, str]:
@@ -69,8 +69,10 @@ class Ledger:
         of_queues = oldest.group_by(one.c.workspace, one.c.lane)
         of_parent = oldest.where(one.c.parent_id == parent.c.id).scalar_subquery()
         heads = union_all(of_queues, select(of_parent).where(parent.c.state == "waiting"))
-        facts = (*jobs.c["id", "serial", "workspace", "lane", "memory_bytes"], jobs.c.fence > 0)
-        query = select(*facts, jobs.c.parent_id.is_not(None)).where(jobs.c.serial.in_(heads))
+        inherited = select(parent.c.serial).where(parent.c.id == jobs.c.parent_id).scalar_subquery()
+        place = func.coalesce(inherited, jobs.c.serial)
+        facts = (jobs.c.id, place, *jobs.c["workspace", "lane", "memory_bytes"], jobs.c.fence > 0)
+        query = select(*facts).where(jobs.c.serial.in_(heads))
         return [Candidate._make(row) for row in self._database.rows(query)]
 
     def silent_long_jobs(self, most_bytes: int) -> int:
@@ -101,6 +103,9 @@ class Ledger:
 
     def has_queued(self) -> bool:
         return bool(self._database.rows(select(jobs.c.serial).where(jobs.c.state == "queued").limit(1)))
+
+    def any_ended_within(self, seconds: float) -> bool:
+        return bool(self._database.rows(select(jobs.c.serial).where(jobs.c.finished_at >= Now() - seconds).limit(1)))
 
     def queued_above(self, memory_bytes: int) -> dict[str, int]:
         """The queued jobs that need more memory than that, and what each needs."""

@@ -10,6 +10,8 @@ from dendrum.store.models import workers
 
 #: The row of a worker that has left is removed after this long.
 _MEMORY_SECONDS = 7 * 86400.0
+#: A moment ago, because SQLite's clock counts in milliseconds.
+JUST_LEFT = -0.001
 
 
 class Worker(NamedTuple):
@@ -38,7 +40,7 @@ class Workers:
         return self._database.rows(select(func.max(workers.c.memory_bytes)).where(counts))[0][0]
 
     def announce(self, worker_id: str, memory_bytes: int, seconds: float, host: str = "") -> None:
-        """Count the worker as present for the next `seconds`."""
+        """Count the worker as present for the next `seconds`. With `JUST_LEFT`, it counts only for `largest`."""
         values = {"host": host, "memory_bytes": memory_bytes, "present_until": Now() + seconds}
         with self._database.writing() as connection:
             if not connection.execute(update(workers).where(workers.c.id == worker_id).values(values)).rowcount:
@@ -47,8 +49,7 @@ class Workers:
 
     def leave(self, worker_id: str) -> None:
         with self._database.writing() as connection:
-            # A moment ago, because SQLite's clock counts in milliseconds.
-            connection.execute(update(workers).where(workers.c.id == worker_id).values(present_until=Now() - 0.001))
+            connection.execute(update(workers).where(workers.c.id == worker_id).values(present_until=Now() + JUST_LEFT))
 
     def forget_all(self) -> None:
         """For a stack that is starting, whose earlier workers may have been killed. A live one soon comes back."""

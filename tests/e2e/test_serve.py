@@ -54,6 +54,25 @@ def test_serve_finishes_its_job_until_a_second_ctrl_c(tmp_path):
         assert "A job was handed back." in serve.log.read_text()
 
 
+def test_serve_outlasts_the_job_that_it_waited_for(tmp_path):
+    stack, work = Embedded(tmp_path), works.endless()
+    arguments = ["serve", "--port", 0, "--data-dir", tmp_path / "data"]
+    stack.launch = lambda: [Command(arguments, tmp_path / "serve.log", {"DENDRUM_DRAIN_SECONDS": ""})]
+    with stack:
+        serve, job = stack.commands[0], stack.submit(stack.upload(work.table), **work.spec)
+        path = f"/v1/jobs/{job['id']}"
+        until(lambda: stack.get(path)["state"] == "running", 120)
+        serve.process.send_signal(signal.SIGTERM)
+        until(lambda: stack.client.get("/readyz").status_code == 503)
+        stack.client.post(f"{path}/cancel").raise_for_status()
+        until(lambda: "The worker has stopped." in serve.log.read_text())
+        with pytest.raises(subprocess.TimeoutExpired):
+            serve.process.wait(1.5)
+        assert stack.get(path)["state"] == "cancelled"
+        stack.disconnect()
+        assert serve.process.wait(20) == 0
+
+
 def test_dead_children_are_replaced_and_their_folder_stays_locked(tmp_path):
     with Embedded(tmp_path) as stack:
         serve = stack.commands[0]

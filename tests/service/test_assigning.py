@@ -1,11 +1,14 @@
+import threading
+
 import numpy as np
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from dendrum import pipeline
 from dendrum.store.expiry import expire
 from dendrum.store.models import clusterings, datasets, jobs
 from dendrum.store.publishing import publish_clustering
+from tests.support.stacks import until
 
 
 def clustered(client, store, **spec):
@@ -17,6 +20,27 @@ def clustered(client, store, **spec):
     result = pipeline.run(store.datasets.source(dataset["id"]), claim.job.spec)
     publish_clustering(store.database, claim.attempt, claim.job, result)
     return f"/v1/clusterings/{store.jobs.get(claim.job.id).result['clustering_id']}/assign", dataset["id"]
+
+
+def is_noted(store):
+    return store.database.rows(select(clusterings.c.used_at))[0].used_at is not None
+
+
+def test_rows_wait_for_no_writer_and_a_refused_note_is_made_later(start, monkeypatch):
+    client, store = start()
+    path, _ = clustered(client, store, algorithm="agnes")
+
+    def assign():
+        return client.post(path, json={"rows": [{"x": 0.5, "y": 0.5}]}).raise_for_status()
+
+    monkeypatch.setattr("dendrum.store.sqlite._PATIENCE_SECONDS", 1)
+    with store.database.writing():
+        assign()
+        (still_waiting,) = (thread for thread in threading.enumerate() if thread.name == "note of use")
+        still_waiting.join()
+    assert not is_noted(store)
+    assign()
+    until(lambda: is_noted(store))
 
 
 def test_rows_need_no_worker(start):
@@ -44,6 +68,7 @@ def test_a_clustering_that_is_in_use_does_not_expire(start, use):
         client.post("/v1/clusterings", json=new | spec).raise_for_status()
     elif use != "none":
         client.post(path, json={"rows": rows} if use == "rows" else new).raise_for_status()
+    until(lambda: use == "none" or is_noted(store))
     with store.database.writing() as connection:
         connection.execute(update(datasets).values(created_at=0))
         if use == "queued for long":

@@ -9,6 +9,7 @@ from sqlalchemy import inspect, text
 from dendrum.errors import InputError
 from dendrum.settings import Settings, embedded_urls
 from dendrum.store import SchemaError, Store, UnavailableError
+from dendrum.store.errors import reason_to_log
 from dendrum.store.models import metadata
 from dendrum.store.schema import REVISION, migrations_folder
 from tests.support.stores import migrated_store
@@ -62,6 +63,14 @@ def test_a_database_that_cannot_be_reached_is_unavailable(tmp_path):
     for url in (f"sqlite:///{tmp_path}/absent/dendrum.db", f"postgresql:///dendrum?host={tmp_path}"):
         with pytest.raises(UnavailableError):
             Store(url).jobs.get("job_1")
+
+
+@pytest.mark.parametrize("empty_url", ["postgresql"], indirect=True)
+def test_an_internal_error_in_a_direct_query_is_unavailable_and_logged_without_its_detail(empty_url):
+    failing = "DO $$ BEGIN RAISE internal_error USING MESSAGE = 'broken', DETAIL = 'a cell'; END $$"
+    with migrated_store(empty_url) as store, pytest.raises(UnavailableError) as caught:
+        store.database.direct_rows(failing, None)
+    assert reason_to_log(caught.value) == "broken"
 
 
 @pytest.mark.parametrize("url", ["", "nonsense", "mysql://host/name", "sqlite://"])

@@ -89,6 +89,15 @@ def test_children_keep_their_parent_s_place_and_take_turns_with_other_workspaces
     assert [queue.start() for _ in range(5)] == ["b0", "child 0", "b1", "child 1", "later"]
 
 
+def test_a_child_does_not_pass_a_job_that_is_older_than_its_parent(queue):
+    for name in ("older", "parent"):
+        queue.add(name, "long")
+    parent = next(job for job in queue.store.jobs.page().items if job.name == "parent")
+    attempt = queue.store.ledger.claim(60, parent.id).attempt
+    queue.store.ledger.wait_for(attempt, [new_job(queue.datasets["a"], name="child", lane="long")])
+    assert [queue.start(), queue.start()] == ["older", "child"]
+
+
 def test_a_slot_is_kept_for_the_job_of_a_silent_worker(queue, monkeypatch):
     for name in ("first", "second"):
         queue.add(name, "long")

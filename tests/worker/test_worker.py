@@ -148,15 +148,19 @@ def test_the_time_limit_ends_a_job_and_a_worker_needs_no_broker(fleet):
 def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet, capfd, drain):
     dataset, long_job = fleet.upload(SMALL), submit_long_job(fleet)
     short_job = fleet.submit(dataset, WARD)
-    worker = fleet.start_worker(**drain)
+    worker = fleet.start_worker(worker_slots=2, **drain)
     running(fleet, long_job)
     fleet.job_when(short_job, lambda job: job.started_at)
     children = until(worker.children)
     worker.terminate()
-    until(lambda: "takes no more jobs" in capfd.readouterr().err)
-    late_job = fleet.submit(dataset, WARD)
+    until(lambda: "takes no more long jobs" in capfd.readouterr().err)
+    late_job = fleet.submit(dataset, WARD, lane="long")
     if not drain:
         assert fleet.ended(short_job).state == "succeeded"
+        assert fleet.ended(fleet.submit(dataset, WARD)).state == "succeeded"
+        until(lambda: not fleet.store.workers.present())
+        fleet.store.workers.announce("small", 1, 0)
+        assert fleet.store.workers.largest(60) > 1
         seen = running(fleet, long_job)
         fleet.job_when(long_job, lambda job: job.phase == "cluster" and job.fraction > seen.fraction)
         worker.send_signal(signal.SIGQUIT)
@@ -165,6 +169,21 @@ def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet
     assert (job.state, job.attempt, fleet.store.workers.present()) == ("queued", 1, [])
     assert fleet.store.jobs.get(late_job).started_at is None
     assert all(map(has_ended, children))
+
+
+@only_embedded
+def test_a_job_that_began_during_a_drain_cannot_prolong_it(fleet):
+    dataset = fleet.upload(noise())
+    long_job = submit_long_job(fleet, dataset)
+    worker = fleet.start_worker(worker_slots=2, short_job_seconds=0.1)
+    running(fleet, long_job)
+    until(fleet.store.workers.present)
+    worker.terminate()
+    until(lambda: not fleet.store.workers.present())
+    overrunning = submit_long_job(fleet, dataset, lane="short")
+    fleet.job_when(overrunning, lambda job: (job.state, job.lane) == ("queued", "long"))
+    fleet.store.jobs.cancel(long_job)
+    assert worker.wait(60) == 0
 
 
 @only_embedded

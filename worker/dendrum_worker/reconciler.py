@@ -12,6 +12,7 @@ from dendrum.store import Store
 from dendrum.store.columns import new_id
 from dendrum.store.lanes import room_for_long_jobs, too_large
 from dendrum.store.problems import problem
+from dendrum.store.workers import JUST_LEFT
 
 log = logging.getLogger(__name__)
 
@@ -23,14 +24,17 @@ class Reconciler:
         self.worker_id = new_id("worker")
         self._settings, self._store, self._memory_bytes = settings, store, memory_bytes
         self._announced_at = self._last_tick_at = self._in_touch_since = 0.0
+        self._announced_draining = False
 
-    def tick(self) -> None:
+    def tick(self, *, draining: bool) -> None:
         # The wall clock, because the monotonic one stands still while a laptop sleeps.
         now, lease = time.time(), self._settings.lease_seconds
-        announcing = abs(now - self._announced_at) >= lease / 5
+        announcing = abs(now - self._announced_at) >= lease / 5 or draining != self._announced_draining
         if announcing:
-            self._store.workers.announce(self.worker_id, self._memory_bytes, lease, socket.gethostname())
-            self._announced_at = now
+            # A draining worker is not present. But it may be restarting, so jobs that only it can hold must not fail.
+            seconds = JUST_LEFT if draining else lease
+            self._store.workers.announce(self.worker_id, self._memory_bytes, seconds, socket.gethostname())
+            self._announced_at, self._announced_draining = now, draining
         self._store.ledger.resume_parents()
 
         # After a start or an outage, other workers may be silent through no fault of theirs. They get time to speak.

@@ -27,7 +27,9 @@ class Scheduler:
         self._turns = itertools.count(1)
         self._last_turn: dict[tuple[str, str], int] = {}
 
-    def choose(self, running: Sequence[Load], left_by_others: int | None = None) -> Candidate | None:
+    def choose(
+        self, running: Sequence[Load], left_by_others: int | None = None, *, only_short: bool = False
+    ) -> Candidate | None:
         """The job for an idle slot. Choosing it spends its queue's turn.
 
         `left_by_others` is the memory that the jobs of other workers leave of this machine's.
@@ -36,7 +38,7 @@ class Scheduler:
         long = [load.memory_bytes for load in running if load.lane == "long"]
         free = memory - sum(load.memory_bytes for load in running)
         heads = self._in_turn(self._ledger.queue_heads(self._long_room))
-        open_slots = self._long_slots - len(long)
+        open_slots = 0 if only_short else self._long_slots - len(long)
         if open_slots > 0 and any(head.lane == "long" for head in heads):
             # A dead worker's job will be back in seconds, and must not find every slot taken for an hour.
             open_slots -= self._ledger.silent_long_jobs(self._long_room)
@@ -70,8 +72,4 @@ class Scheduler:
 
         Within a queue, a child has its parent's place, ahead of the jobs that came later.
         """
-
-        def place(head: Candidate) -> tuple[int, ...]:
-            return not head.has_run, self._last_turn.get(head.queue, 0), not head.is_child, head.serial
-
-        return sorted(heads, key=place)
+        return sorted(heads, key=lambda head: (not head.has_run, self._last_turn.get(head.queue, 0), head.place))

@@ -39,6 +39,7 @@ class Slot:
         self.claim: Claim | None = None
         #: The lane that the running job counts in.
         self.lane = "short"
+        self.began_in_drain = False
         self._settings, self._ledger, self._slots, self._after = settings, store.ledger, slots, after
         self._process: ComputeProcess | None = None
         self._restart_at = 0.0
@@ -63,8 +64,8 @@ class Slot:
             return None
         return Load(self.lane, max(claim.job.memory_bytes, process.job_bytes if process else 0))
 
-    def take(self, claim: Claim) -> None:
-        self.lane, self.claim = claim.job.lane, claim
+    def take(self, claim: Claim, *, in_drain: bool) -> None:
+        self.lane, self.began_in_drain, self.claim = claim.job.lane, in_drain, claim
         self._claims.put(claim)
 
     def stop(self) -> None:
@@ -122,7 +123,7 @@ class Slot:
                 return ending
             # While the database is away the job goes on: the fence stops it later if it has to.
             with suppress(UnavailableError):
-                if self._ledger.heartbeat(claim.attempt, lease, *process.progress, stopping=self._slots.closed):
+                if self._ledger.heartbeat(claim.attempt, lease, *process.progress, stopping=self._slots.draining):
                     continue
                 if self._ledger.has_delivered(claim.attempt) and (ending := process.wait(_LAST_WORD_SECONDS)):
                     break

@@ -21,8 +21,9 @@ class Slots:
         self._scheduler = Scheduler(store.ledger, settings.worker_slots, self.memory_bytes)
         self._machine = machine_id()
         self._lock = threading.Lock()
-        #: It starts no more jobs.
-        self.closed = False
+        #: It is stopping, and starts only the short jobs that would otherwise wait for one of its long ones.
+        self.draining = False
+        self._closed = False
         self._slots: list[Slot] = []
         for _ in range(settings.worker_slots + 1):
             self._slots.append(Slot(settings, store, self, after=self._slots[-1] if self._slots else None))
@@ -38,7 +39,7 @@ class Slots:
     def fill(self) -> None:
         """Start queued jobs until no more fit. Any thread may call this at any time."""
         with self._lock, suppress(UnavailableError):
-            while not self.closed and self._start_one():
+            while not self._closed and self._start_one():
                 pass
 
     def threads_of(self, slot: Slot) -> int:
@@ -48,16 +49,19 @@ class Slots:
         return max(1, share + (sharing.index(slot) < left_over))
 
     def count_as_long(self, slot: Slot) -> bool:
-        """Give a running short job one of the long jobs' places. False if they have no slot or no memory left."""
+        """Give a running short job one of the long jobs' places. False if they have no slot or no memory left.
+
+        One that began during a drain gets none, or such jobs could keep the drain going for ever.
+        """
         with self._lock:
             long = [load for one in self._slots if (one is slot or one.runs_long_job) and (load := one.load())]
-            if self._scheduler.leaves_short_lane_open(long):
+            if not slot.began_in_drain and self._scheduler.leaves_short_lane_open(long):
                 slot.lane = "long"
         return slot.lane == "long"
 
     def stop(self, seconds: float) -> None:
         """Hand the running jobs back."""
-        self.closed = True
+        self.draining = self._closed = True
         # A claim that is under way must reach its slot first, to be handed back with the rest.
         if self._lock.acquire(timeout=seconds / 2):
             self._lock.release()
@@ -68,14 +72,18 @@ class Slots:
             slot.join(max(0.0, deadline - time.monotonic()))
 
     def _start_one(self) -> bool:
+        draining = self.draining
+        if draining and not any(slot.runs_long_job for slot in self._slots):
+            return False
         idle = [slot for slot in self._slots if slot.claim is None]
         # A job that another worker has just claimed is gone at the second look. One that is locked is left for later.
         for _ in range(2 if idle else 0):
-            chosen = self._scheduler.choose([load for slot in self._slots if (load := slot.load())], self._left())
+            running = [load for slot in self._slots if (load := slot.load())]
+            chosen = self._scheduler.choose(running, self._left(), only_short=draining)
             if chosen is None:
                 break
             if claim := self._ledger.claim(self._settings.lease_seconds, chosen.id, self._machine):
-                max(idle, key=lambda slot: slot.warm).take(claim)
+                max(idle, key=lambda slot: slot.warm).take(claim, in_drain=draining)
                 return True
         return False
 

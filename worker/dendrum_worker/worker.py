@@ -9,6 +9,7 @@ from functools import partial
 
 from dendrum.settings import Settings
 from dendrum.store import SchemaError, Store, UnavailableError
+from dendrum.store.errors import reason_to_log
 from dendrum.store.expiry import expire
 from dendrum.store.orphans import collect_orphans
 from dendrum_worker.queue import wake_up_consumer, wake_up_sender
@@ -57,7 +58,7 @@ class _Worker:
         """Start on jobs once the database is migrated, and on the other kernels once the default path is loaded."""
         settings, database = self._settings, self._store.database
         if self._reconciling is None and self._database_is_ready():
-            self._reconciling = self._repeat("reconciler", self._reconciler.tick, TICK_SECONDS)
+            self._reconciling = self._repeat("reconciler", self._reconcile, TICK_SECONDS)
             self._repeat("Celery consumer", self._consume, 1.0)
             # This stands in for any wake-up that was lost or never sent.
             self._repeat("poller", self._slots.fill, settings.poll_seconds)
@@ -70,11 +71,11 @@ class _Worker:
             self._warming = partial(stop_subprocess, start_subprocess("warm", settings))
 
     def drain(self, until: Callable[[], bool]) -> None:
-        self._slots.closed = True
+        self._slots.draining = True
         if (running := self._slots.running_jobs) and not until():
             log.warning(
-                "The worker takes no more jobs, and stops when the running ones have ended. Another Ctrl-C or signal "
-                "stops it now, and they then start again from their beginning.",
+                "The worker takes no more long jobs, and stops when the running ones have ended. Another Ctrl-C or "
+                "signal stops it now, and they then start again from their beginning.",
                 extra={"running_jobs": running},
             )
         deadline = time.monotonic() + self._settings.drain_seconds
@@ -92,6 +93,9 @@ class _Worker:
         leaving.join(_STOP_SECONDS)
         log.info("The worker has stopped.")
 
+    def _reconcile(self) -> None:
+        self._reconciler.tick(draining=self._slots.draining)
+
     def _leave(self) -> None:
         if self._reconciling is not None:
             self._reconciling.join()
@@ -104,7 +108,7 @@ class _Worker:
             self._store.schema.check()
         except (SchemaError, UnavailableError) as error:
             if time.monotonic() >= self._complain_at:
-                log.warning("The worker is waiting. %s", error.__cause__ or error)
+                log.warning("The worker is waiting. %s", reason_to_log(error))
                 self._complain_at = time.monotonic() + 30
             return False
         return True
@@ -115,7 +119,8 @@ class _Worker:
             self._slots.fill()
             if not self._store.ledger.has_queued():
                 return
-            passes = len(self._store.workers.present()) - 1 if passes is None else passes
+            if passes is None:
+                passes = sum(one.id != self._reconciler.worker_id for one in self._store.workers.present())
             if passes > 0:
                 self._pass_on = self._pass_on or wake_up_sender(self._settings.broker_url)
                 self._pass_on(passes - 1)
@@ -129,7 +134,7 @@ class _Worker:
                     in_outage = False
                 except UnavailableError as error:
                     if not in_outage:
-                        log.warning("The %s cannot use the database: %s", name, error.__cause__ or error)
+                        log.warning("The %s cannot use the database: %s", name, reason_to_log(error))
                     in_outage = True
                 except Exception:
                     log.exception("The %s failed, and will run again.", name)

@@ -25,5 +25,7 @@ def check_ready() -> dict[str, str]:
     """Whether the database answers and a worker can take a job"""
     context.store.schema.check()
     if not context.store.workers.present():
-        raise ServiceUnavailable("No worker is running. Jobs are accepted, and wait for one: start `dendrum worker`.")
+        raise ServiceUnavailable(
+            "No worker is running, or all are stopping. Jobs are accepted, and wait for one: start `dendrum worker`."
+        )
     return {"status": "ready"}

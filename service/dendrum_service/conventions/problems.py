@@ -27,6 +27,7 @@ from dendrum.store import (
     UnavailableError,
     problems,
 )
+from dendrum.store.errors import reason_to_log
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ def _input_problem(error: InputError) -> Response:
 
 def _store_problem(error: Exception) -> Response:
     if isinstance(error, UnavailableError):
-        logger.warning("The database is not available: %s", error.__cause__ or error)
+        logger.warning("The database is not available: %s", reason_to_log(error))
     return problem(_STATUS_OF[type(error)], str(error))
 
 

@@ -55,8 +55,8 @@ class JobWatcher:
         while waiters := self._next_round():
             try:
                 ended_jobs = self._ended_among(set(waiters.values()))
-            except Exception as error:  # The waiters outlast a short outage of the database, and so must their watcher.
-                logger.warning("Cannot look up the awaited jobs: %s", error)
+            except Exception:  # The waiters outlast a short outage of the database, and so must their watcher.
+                logger.warning("Cannot look up the awaited jobs.", exc_info=True)
                 time.sleep(1)
                 continue
             for ended, job_id in waiters.items():

@@ -92,15 +92,15 @@ def test_any_records_come_back_whatever_the_blocks(block_size, seed):
 @pytest.mark.parametrize(
     ("body", "names"),
     [
-        ('[{"a": 1, "b": "x"}, {"b": null, "a": 2.5}]', ["a", "b"]),
-        ('[[1, "x"], [2.5, null]]', ["column_0", "column_1"]),
-        ('{"columns": ["a", "b"], "rows": [[1, "x"], [2.5, null]]}', ["a", "b"]),
-        ('\ufeff {\n"rows": [[1, "x"], [2.5, null]], "columns": ["a", "b"]}\n', ["a", "b"]),
-        ("\ufeffa,b\r\n1,x\r\n2.5,\r\n", ["a", "b"]),
+        ('[{"a": 1, "b": "w"}, {"b": null, "a": 2.5}]', ["a", "b"]),
+        ('[[1, "w"], [2.5, null]]', ["column_0", "column_1"]),
+        ('{"columns": ["a", "b"], "rows": [[1, "w"], [2.5, null]]}', ["a", "b"]),
+        ('\ufeff {\n"rows": [[1, "w"], [2.5, null]], "columns": ["a", "b"]}\n', ["a", "b"]),
+        ("\ufeffa,b\r\n1,w\r\n2.5,\r\n", ["a", "b"]),
     ],
 )
 def test_every_shape_gives_the_same_table(body, names):
-    assert values_of(uploaded(body).batches()) == dict(zip(names, [[1.0, 2.5], ["x", None]], strict=True))
+    assert values_of(uploaded(body).batches()) == dict(zip(names, [[1.0, 2.5], ["w", None]], strict=True))
 
 
 def test_types_are_inferred():

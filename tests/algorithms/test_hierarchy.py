@@ -13,7 +13,7 @@ from tests.support.naive_linkage import ANY_METRIC, LINKAGES, assert_merges_clos
 
 @pytest.mark.parametrize("method", LINKAGES)
 def test_equals_scipy_on_both_sides_of_each_limit(method):
-    for rows, columns in [(2, 1), (7, 2), (8, 16), (9, 17), (400, 2), (401, 2), (64, 128), (65, 128)]:
+    for rows, columns in [(2, 1), (7, 2), (8, 16), (9, 17), (400, 2), (401, 2), (64, 512), (65, 512)]:
         points = spaces.points("blobs", rows, columns)
         np.testing.assert_allclose(linkage(points, method), hierarchy.linkage(points, method), rtol=1e-9)
 

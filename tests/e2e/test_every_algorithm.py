@@ -12,6 +12,7 @@ from dendrum import InputError
 from dendrum.pipeline import plan
 from dendrum.tables.source import as_source
 from tests.support.conformance import NAMES, ON_NUMBERS, WITH_K, at_extremes
+from tests.support.quick_set import of_which
 from tests.support.stacks import until
 
 #: An algorithm sees no difference between the stacks.
@@ -49,7 +50,7 @@ def long_spec(name):
     return min(timed, key=lambda pair: (pair[0] < LEAST_SECONDS, abs(pair[0] - LEAST_SECONDS)))[1]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", of_which(NAMES, quick=["agnes", "birch", "hdbscan"]))
 def test_progress_moves_until_a_cancel_ends_the_job(stack, datasets, name):
     path = f"/v1/jobs/{stack.submit(datasets[name in ON_NUMBERS], **long_spec(name))['id']}"
     fractions = set()

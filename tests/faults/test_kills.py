@@ -11,10 +11,10 @@ from sqlalchemy import update
 from dendrum.store.bundles import UPLOAD_PATIENCE_SECONDS
 from dendrum.store.models import bundles
 from tests.support.faults import works
-from tests.support.faults.marks import beyond_the_quick_set, in_each_phase
-from tests.support.faults.phases import catch_in, thaw
+from tests.support.faults.phases import catch_in, in_each_phase, thaw
 from tests.support.faults.rigs import PATIENCE
 from tests.support.faults.servers import frozen, send
+from tests.support.quick_set import beyond_the_quick_set
 from tests.support.stacks import until
 
 

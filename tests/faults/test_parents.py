@@ -6,10 +6,10 @@ from sqlalchemy import select
 
 from dendrum.store.models import jobs
 from tests.support.faults import works
-from tests.support.faults.marks import beyond_the_quick_set
 from tests.support.faults.phases import publishing_held
 from tests.support.faults.rigs import PATIENCE
 from tests.support.faults.servers import send
+from tests.support.quick_set import beyond_the_quick_set
 from tests.support.stacks import until
 
 

@@ -9,10 +9,10 @@ import pytest
 
 from dendrum.store.sqlite import RESERVE_BYTES
 from tests.support.faults import works
-from tests.support.faults.marks import beyond_the_quick_set, in_each_phase
-from tests.support.faults.phases import catch_in, thaw
+from tests.support.faults.phases import catch_in, in_each_phase, thaw
 from tests.support.faults.rigs import PATIENCE
 from tests.support.faults.servers import send
+from tests.support.quick_set import beyond_the_quick_set
 from tests.support.stacks import alive, until
 
 

@@ -10,10 +10,10 @@ import pytest
 
 from dendrum.store import UnavailableError
 from tests.support.faults import works
-from tests.support.faults.marks import beyond_the_quick_set, in_each_phase
-from tests.support.faults.phases import catch_in, publishing_held, thaw
+from tests.support.faults.phases import catch_in, in_each_phase, publishing_held, thaw
 from tests.support.faults.rigs import PATIENCE
 from tests.support.faults.servers import PostgreSQL, frozen
+from tests.support.quick_set import beyond_the_quick_set
 from tests.support.stacks import until
 
 

@@ -9,6 +9,7 @@ import pytest
 from tests.operations import tour
 from tests.support.databases import STACKS, fresh_urls
 from tests.support.keys import bearer
+from tests.support.quick_set import of_which
 from tests.support.stacks import PENGUINS, Embedded, Production
 
 VERSIONS = sorted(file.name.removesuffix(".db.gz") for file in tour.STORES.glob("*.db.gz"))
@@ -59,7 +60,7 @@ def test_backups_carry_a_store_to_postgresql_and_back(name, tmp_path, command):
         assert_whole(stack, record)
 
 
-@pytest.mark.parametrize("kind", STACKS)
+@pytest.mark.parametrize("kind", of_which(STACKS, quick=["embedded"]))
 def test_a_backup_of_a_busy_service_is_of_one_moment(kind, tmp_path, command, monkeypatch):
     # The jobs that were running start again when their leases end.
     monkeypatch.setenv("DENDRUM_LEASE_SECONDS", "5")

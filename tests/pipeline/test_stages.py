@@ -17,6 +17,7 @@ from dendrum.fields import Number
 from dendrum.pipeline import plan_recut, recut, run, with_cut
 from dendrum.runtime import progress
 from dendrum.tables.source import as_source
+from tests.support.quick_set import of_which
 
 PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.csv"
 
@@ -128,7 +129,7 @@ CHOICES = {
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", of_which(range(6), quick=range(2)))
 def test_any_small_table_and_spec_give_a_sound_result_or_a_clear_error(seed):
     chance, results = random.Random(seed), 0
     for _ in range(100):

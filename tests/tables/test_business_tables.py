@@ -58,7 +58,6 @@ def issued():
         *((name, [1, 2, 3, 4] * 15, "categorical") for name in ("TaxCode", "statecode", "partyid", "race_code")),
         *((name, between(1, 30), "numeric") for name in ("Madrid", "Valladolid", "orchid")),
         ("David", [1, 2, 3, 4, 5] * 12, "numeric"),
-        ("villageid", issued(), "identifier"),
         ("invoice_no", [*range(1001, 1500), 90001], "identifier"),
         ("has_id", [0, 1] * 30, "numeric"),
         ("Month", [f"{2000 + at // 3} {['Jan', 'Apr', 'Aug'][at % 3]}" for at in range(ROWS)], "date"),

@@ -80,7 +80,8 @@ class Slots:
         for _ in range(2 if idle else 0):
             running = [load for slot in self._slots if (load := slot.load())]
             chosen = self._scheduler.choose(running, self._left(), only_short=draining)
-            if chosen is None:
+            # A drain may have begun during the look at the queue.
+            if chosen is None or self.draining != draining:
                 break
             if claim := self._ledger.claim(self._settings.lease_seconds, chosen.id, self._machine):
                 max(idle, key=lambda slot: slot.warm).take(claim, in_drain=draining)

@@ -5,6 +5,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 from sqlalchemy import select
 
 from dendrum.store.models import bundles
@@ -12,6 +13,7 @@ from tests.support.faults import works
 from tests.support.faults.history import ENDED
 from tests.support.faults.rigs import PATIENCE
 from tests.support.faults.servers import send
+from tests.support.quick_set import of_which
 from tests.support.stacks import until
 
 PHASES = ("load", "cluster", "evaluate", "profile", "store")
@@ -101,3 +103,7 @@ def _let_run(processes, cpu_seconds):
 
     goal, deadline = used() + cpu_seconds, time.monotonic() + 1
     until(lambda: used() >= goal or time.monotonic() > deadline, pause=0.002)
+
+
+def in_each_phase(*, quick):
+    return pytest.mark.parametrize("phase", of_which(PHASES, quick=quick))

@@ -17,7 +17,7 @@ from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
 
 #: Beyond these, a second thread and an index gain more than the calls cost.
-_MOST_ROWS, _MOST_CELLS = 400, 8192
+_MOST_ROWS, _MOST_CELLS = 400, 32_768
 # Numba takes a microsecond to find the type of a named tuple, so a rule is passed by its number.
 _RULES, _NUMBERS = tuple(RULES.values()), {name: number for number, name in enumerate(RULES)}
 

@@ -10,7 +10,7 @@ _THINGS = (
 )
 #: An id, or a count.
 NUMBER_OF_THING = re.compile(rf"^({_THINGS}) ?(no|nr|num|number)$")
-NUMBER_OF_ANYTHING = re.compile(r"(?:\b|...)(no|nr|num|number|id)$")
+NUMBER_OF_ANYTHING = re.compile(r"(?:\b|...)(no|nr|num|number)$")
 #: Studies and shops often head a number with the bare word.
 PERSON = re.compile(r"^(subject|subj|patient|participant|respondent|customer|user)$")
 ID = re.compile(

@@ -4,6 +4,7 @@ import atexit
 import http.client
 import io
 import json
+import os
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
@@ -14,6 +15,7 @@ import polars as pl
 
 from benchmarks import tables
 from benchmarks.harness import Case
+from benchmarks.suites.jobs import until_idle
 from tests.support.stacks import Embedded
 
 _ROWS, _COLUMNS = 1_000_000, 16
@@ -33,10 +35,13 @@ def _stack() -> Embedded:
 
 @cache
 def _file(decimals: int | None) -> Path:
-    _stack()
     path = _folder() / f"table-{decimals}.csv"
     points = tables.blobs(_ROWS, _COLUMNS)
     pl.DataFrame(points).write_csv(path, float_precision=decimals)
+    # Neither side may be timed cold, or while the worker loads its kernels or the file is written out.
+    _upload(path)
+    os.sync()
+    until_idle(_stack())
     return path
 
 

@@ -75,9 +75,13 @@ class Ledger:
         query = select(*facts).where(jobs.c.serial.in_(heads))
         return [Candidate._make(row) for row in self._database.rows(query)]
 
-    def silent_long_jobs(self, most_bytes: int) -> int:
-        """How many will be queued again, unless their workers speak up before their leases end."""
-        silent = and_(jobs.c.state == "running", jobs.c.heard_at < Now() - _SILENCE_SECONDS)
+    def silent_long_jobs(self, most_bytes: int, listened: float | None = None) -> int:
+        """How many will be queued again, unless their workers speak up before their leases end.
+
+        A worker that started only `listened` seconds ago may replace a dead one, so silence since then is enough.
+        """
+        seconds = _SILENCE_SECONDS if listened is None else min(listened, _SILENCE_SECONDS)
+        silent = and_(jobs.c.state == "running", jobs.c.heard_at < Now() - seconds)
         query = select(func.count()).where(silent, jobs.c.lane == "long", jobs.c.memory_bytes <= most_bytes)
         return self._database.rows(query)[0][0]
 

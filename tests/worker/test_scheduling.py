@@ -21,9 +21,9 @@ class Queue:
             self.datasets[workspace] = self.store.within(workspace).datasets.create(upload())
         self.store.jobs.submit(new_job(self.datasets[workspace], name=name, lane=lane, memory_bytes=memory_bytes))
 
-    def start(self, long=(), short=()):
+    def start(self, long=(, age=None), short=()):
         """The job that starts beside running ones of those sizes."""
-        chosen = self.scheduler.choose([Load("long", size) for size in long] + [Load("short", size) for size in short])
+        chosen = self.scheduler.choose([Load("long", size) for size in long] + [Load("short", size) for size in short], age=age)
         if chosen is None:
             return None
         claim = self.store.ledger.claim(60, chosen.id)
@@ -96,6 +96,15 @@ def test_a_child_does_not_pass_a_job_that_is_older_than_its_parent(queue):
     attempt = queue.store.ledger.claim(60, parent.id).attempt
     queue.store.ledger.wait_for(attempt, [new_job(queue.datasets["a"], name="child", lane="long")])
     assert [queue.start(), queue.start()] == ["older", "child"]
+
+
+def test_a_new_worker_keeps_a_slot_for_a_job_that_it_has_not_heard_from_yet(queue):
+    for name in ("first", "second"):
+        queue.add(name, "long")
+    queue.start()
+    time.sleep(0.05)
+    assert queue.start(long=[1], age=0.01) is None
+    assert queue.start(long=[1], age=60) == "second"
 
 
 def test_a_slot_is_kept_for_the_job_of_a_silent_worker(queue, monkeypatch):

@@ -28,11 +28,17 @@ class Scheduler:
         self._last_turn: dict[tuple[str, str], int] = {}
 
     def choose(
-        self, running: Sequence[Load], left_by_others: int | None = None, *, only_short: bool = False
+        self,
+        running: Sequence[Load],
+        left_by_others: int | None = None,
+        *,
+        only_short: bool = False,
+        age: float | None = None,
     ) -> Candidate | None:
         """The job for an idle slot. Choosing it spends its queue's turn.
 
-        `left_by_others` is the memory that the jobs of other workers leave of this machine's.
+        `left_by_others` is the memory that the jobs of other workers leave of this machine's, and `age` the seconds
+        since this worker started.
         """
         memory = self._memory if left_by_others is None else min(self._memory, left_by_others)
         long = [load.memory_bytes for load in running if load.lane == "long"]
@@ -41,7 +47,7 @@ class Scheduler:
         open_slots = 0 if only_short else self._long_slots - len(long)
         if open_slots > 0 and any(head.lane == "long" for head in heads):
             # A dead worker's job will be back in seconds, and must not find every slot taken for an hour.
-            open_slots -= self._ledger.silent_long_jobs(self._long_room)
+            open_slots -= self._ledger.silent_long_jobs(self._long_room, age)
         beside_long = memory - sum(long)
         passed_over = False
         for head in heads:

@@ -19,7 +19,7 @@ class Slots:
         self.threads = threads_for_jobs()
         self._settings, self._ledger = settings, store.ledger
         self._scheduler = Scheduler(store.ledger, settings.worker_slots, self.memory_bytes)
-        self._machine = machine_id()
+        self._machine, self._born = machine_id(), time.monotonic()
         self._lock = threading.Lock()
         #: It is stopping, and starts only the short jobs that would otherwise wait for one of its long ones.
         self.draining = False
@@ -79,7 +79,9 @@ class Slots:
         # A job that another worker has just claimed is gone at the second look. One that is locked is left for later.
         for _ in range(2 if idle else 0):
             running = [load for slot in self._slots if (load := slot.load())]
-            chosen = self._scheduler.choose(running, self._left(), only_short=draining)
+            chosen = self._scheduler.choose(
+                running, self._left(), only_short=draining, age=time.monotonic() - self._born
+            )
             # A drain may have begun during the look at the queue.
             if chosen is None or self.draining != draining:
                 break

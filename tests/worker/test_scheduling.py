@@ -21,9 +21,11 @@ class Queue:
             self.datasets[workspace] = self.store.within(workspace).datasets.create(upload())
         self.store.jobs.submit(new_job(self.datasets[workspace], name=name, lane=lane, memory_bytes=memory_bytes))
 
-    def start(self, long=(, age=None), short=()):
+    def start(self, long=(), short=(), age=None):
         """The job that starts beside running ones of those sizes."""
-        chosen = self.scheduler.choose([Load("long", size) for size in long] + [Load("short", size) for size in short], age=age)
+        chosen = self.scheduler.choose(
+            [Load("long", size) for size in long] + [Load("short", size) for size in short], age=age
+        )
         if chosen is None:
             return None
         claim = self.store.ledger.claim(60, chosen.id)

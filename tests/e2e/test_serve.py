@@ -34,10 +34,15 @@ def test_no_process_outlives_serve(tmp_path, how):
         assert "Traceback" not in serve.log.read_text()
 
 
-def test_serve_finishes_its_job_until_a_second_ctrl_c(tmp_path):
-    stack, work = Embedded(tmp_path), works.endless()
+def with_default_drain(tmp_path):
+    stack = Embedded(tmp_path)
     arguments = ["serve", "--port", 0, "--data-dir", tmp_path / "data"]
     stack.launch = lambda: [Command(arguments, tmp_path / "serve.log", {"DENDRUM_DRAIN_SECONDS": ""})]
+    return stack
+
+
+def test_serve_finishes_its_job_until_a_second_ctrl_c(tmp_path):
+    stack, work = with_default_drain(tmp_path), works.endless()
     with stack:
         serve, job = stack.commands[0], stack.submit(stack.upload(work.table), **work.spec)
 
@@ -55,9 +60,7 @@ def test_serve_finishes_its_job_until_a_second_ctrl_c(tmp_path):
 
 
 def test_serve_outlasts_the_job_that_it_waited_for(tmp_path):
-    stack, work = Embedded(tmp_path), works.endless()
-    arguments = ["serve", "--port", 0, "--data-dir", tmp_path / "data"]
-    stack.launch = lambda: [Command(arguments, tmp_path / "serve.log", {"DENDRUM_DRAIN_SECONDS": ""})]
+    stack, work = with_default_drain(tmp_path), works.endless()
     with stack:
         serve, job = stack.commands[0], stack.submit(stack.upload(work.table), **work.spec)
         path = f"/v1/jobs/{job['id']}"

@@ -1,11 +1,14 @@
 """The choice of the next job, on real queues."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
 from dendrum.store import Store
+from dendrum_worker.machine import MACHINE_BYTES, machine_id
 from dendrum_worker.scheduling import Load, Scheduler
+from dendrum_worker.slots import Slots
 from tests.support.stores import migrated_store, new_job, upload
 
 
@@ -117,3 +120,23 @@ def test_a_slot_is_kept_for_the_job_of_a_silent_worker(queue, monkeypatch):
     time.sleep(0.01)
     assert queue.start(long=[1]) is None
     assert queue.start() == "second"
+
+
+def test_a_worker_yields_memory_that_another_claimed_while_it_chose(queue, settings, monkeypatch):
+    for name in ("theirs", "ours"):
+        queue.add(name, "long", round(0.6 * MACHINE_BYTES))
+    ledger = queue.store.ledger
+
+    def claim_first(most_bytes):
+        monkeypatch.delattr(ledger, "queue_heads")
+        ledger.claim(60, machine=machine_id())
+        return ledger.queue_heads(most_bytes)
+
+    monkeypatch.setattr(ledger, "queue_heads", claim_first)
+    slots = Slots(replace(settings, worker_memory_bytes=MACHINE_BYTES), queue.store)
+    try:
+        slots.fill()
+        states = {job.name: job.state for job in queue.store.jobs.page().items}
+    finally:
+        slots.stop(5)
+    assert states == {"theirs": "running", "ours": "queued"}

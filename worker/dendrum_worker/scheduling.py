@@ -40,21 +40,18 @@ class Scheduler:
         `left_by_others` is the memory that the jobs of other workers leave of this machine's, and `age` the seconds
         since this worker started.
         """
-        memory = self._memory if left_by_others is None else min(self._memory, left_by_others)
-        long = [load.memory_bytes for load in running if load.lane == "long"]
-        free = memory - sum(load.memory_bytes for load in running)
+        long = [load for load in running if load.lane == "long"]
+        free = self._free(running, left_by_others)
         heads = self._in_turn(self._ledger.queue_heads(self._long_room))
         open_slots = 0 if only_short else self._long_slots - len(long)
         if open_slots > 0 and any(head.lane == "long" for head in heads):
             # A dead worker's job will be back in seconds, and must not find every slot taken for an hour.
             open_slots -= self._ledger.silent_long_jobs(self._long_room, age)
-        beside_long = memory - sum(long)
         passed_over = False
         for head in heads:
             if head.lane == "long" and (open_slots <= 0 or passed_over):
                 continue
-            reserve = self._memory - self._long_room if head.lane == "long" else 0
-            if head.memory_bytes > beside_long - reserve:
+            if not self.fits(head, long, left_by_others):
                 # It waits for long jobs. No other long one starts meanwhile, but short ones cost it nothing.
                 passed_over = True
             elif head.memory_bytes > free:
@@ -65,9 +62,20 @@ class Scheduler:
                 return head
         return self._short_job_within(min(free, self._long_room)) if passed_over else None
 
+    def fits(self, job: Candidate, running: Sequence[Load], left_by_others: int | None) -> bool:
+        """Whether there is memory for the job beside those. Long jobs must also leave the short lane its share."""
+        long = [load for load in running if load.lane == "long"]
+        if job.lane == "long" and job.memory_bytes + self._memory - self._long_room > self._free(long, left_by_others):
+            return False
+        return job.memory_bytes <= self._free(running, left_by_others)
+
     def leaves_short_lane_open(self, long: Sequence[Load]) -> bool:
         """Whether all these may run as long jobs."""
         return len(long) <= self._long_slots and sum(load.memory_bytes for load in long) <= self._long_room
+
+    def _free(self, running: Sequence[Load], left_by_others: int | None) -> int:
+        memory = self._memory if left_by_others is None else min(self._memory, left_by_others)
+        return memory - sum(load.memory_bytes for load in running)
 
     def _short_job_within(self, free: int) -> Candidate | None:
         """One from further back. It spends no turn, which stays with the job at the head of its queue."""

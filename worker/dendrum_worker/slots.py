@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from dendrum.settings import Settings
 from dendrum.store import Store, UnavailableError
+from dendrum.store.ledger import Candidate, Claim
 from dendrum_worker.machine import MACHINE_BYTES, PROCESS_BYTES, machine_id, memory_for_jobs, threads_for_jobs
-from dendrum_worker.scheduling import Scheduler
+from dendrum_worker.scheduling import Load, Scheduler
 from dendrum_worker.slot import Slot
 
 
@@ -85,13 +86,25 @@ class Slots:
             # A drain may have begun during the look at the queue.
             if chosen is None or self.draining != draining:
                 break
-            if claim := self._ledger.claim(self._settings.lease_seconds, chosen.id, self._machine):
+            if claim := self._claim(chosen, running):
                 max(idle, key=lambda slot: slot.warm).take(claim, in_drain=draining)
                 return True
         return False
 
-    def _left(self) -> int | None:
+    def _claim(self, job: Candidate, running: list[Load]) -> Claim | None:
+        """Another worker on this machine may have counted on the same memory, so it is counted again after the claim.
+
+        At least one of the two then sees the other. A lock would do too, but a frozen worker could hold it.
+        """
+        claim = self._ledger.claim(self._settings.lease_seconds, job.id, self._machine)
+        with suppress(UnavailableError):
+            if claim and not self._scheduler.fits(job, running, self._left(job.id)):
+                self._ledger.hand_back(claim.attempt)
+                return None
+        return claim
+
+    def _left(self, *starting: str) -> int | None:
         """The machine's memory, less the jobs of its other workers. None if they run none."""
-        own = {claim.job.id for slot in self._slots if (claim := slot.claim)}
+        own = {*starting, *(claim.job.id for slot in self._slots if (claim := slot.claim))}
         others = [needed for job_id, needed in self._ledger.running_on(self._machine).items() if job_id not in own]
         return MACHINE_BYTES - sum(others) - PROCESS_BYTES * (len(others) + len(self._slots)) if others else None

@@ -133,7 +133,7 @@ def test_a_worker_yields_memory_that_another_claimed_while_it_chose(queue, setti
         return ledger.queue_heads(most_bytes)
 
     monkeypatch.setattr(ledger, "queue_heads", claim_first)
-    slots = Slots(replace(settings, worker_memory_bytes=MACHINE_BYTES), queue.store)
+    slots = Slots(replace(settings, worker_memory_bytes=MACHINE_BYTES, worker_slots=2), queue.store)
     try:
         slots.fill()
         states = {job.name: job.state for job in queue.store.jobs.page().items}

@@ -159,13 +159,16 @@ class InternalIndices:
     def _pruned_extremes(self) -> tuple[float, float] | None:
         if not self._tree_prunes:
             return None
-        space, labels = self._space, self._labels
+        space, labels, clearances = self._space, self._labels, None
         if space.formula.form == SQUARES:
+            clearances = self._scatter.clearances(labels) if len(self._sizes) <= MOST_CLUSTERS else None
             outer = self._scatter.outer_rows(space.values, labels)
             space, labels = space.take(outer), labels[outer]
         within = extremes.greatest_within(space, labels, extremes.BRIEF)
-        between = None if within is None else extremes.least_between(self._space, self._labels, extremes.BRIEF)
-        return None if between is None or within is None else (between, within)
+        if within is None:
+            return None
+        between = extremes.least_between(self._space, self._labels, extremes.BRIEF, clearances)
+        return None if between is None else (between, within)
 
     @cached_property
     def _sample(self) -> GroupSample | None:

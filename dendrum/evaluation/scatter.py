@@ -32,6 +32,19 @@ class Scatter(NamedTuple):
         rivals[own] = True
         return np.asarray(rivals)
 
+    def clearances(self, labels: Labels) -> Floats:
+        """Squared. Two rows of different clusters are no nearer than the clearance of the longer one.
+
+        They are at least as far apart as their means, less both their lengths.
+        """
+        from scipy.spatial.distance import cdist
+
+        gaps = cdist(self.means, self.means)
+        np.fill_diagonal(gaps, np.inf)
+        # The means lose digits where they lie far from the origin.
+        nearest = gaps.min(axis=1) - 1e-9 * np.linalg.norm(self.means, axis=1)
+        return np.asarray(np.maximum(nearest[labels] * (1 - 1e-9) - 2 * self.lengths, 0.0) ** 2)
+
     def outer_rows(self, points: Floats, labels: Labels) -> Flags:
         """Those that may be an end of the greatest distance within a cluster.
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from dendrum.arrays import Ints, Labels
+from dendrum.arrays import Floats, Ints, Labels
 from dendrum.geometry.distances import finished
 from dendrum.geometry.index import EVERYWHERE, Index, Walk, advance, build_index, descend, new_walk, root, to_children
 from dendrum.geometry.search import STEP_COST, make_rules, nothing_found, search, walks_pay
@@ -23,16 +23,22 @@ BRIEF = 3e9
 _SAMPLE_STEP = 128
 
 
-def least_between(space: Space, labels: Labels | Ints, budget: float = math.inf) -> float | None:
-    """The least distance between two rows with different labels. There must be two labels."""
+def least_between(
+    space: Space, labels: Labels | Ints, budget: float = math.inf, clearances: Floats | None = None
+) -> float | None:
+    """The least distance between two rows with different labels. There must be two labels.
+
+    No two such rows may be nearer than the lesser of their `clearances`, which are reduced distances.
+    """
     index = space.index
     rules, walking = make_rules(index, groups=labels[index.rows].astype(np.int64)), walks_pay(index)
     least, work = EVERYWHERE, 0
+    clearances = np.zeros(len(space)) if clearances is None else clearances[index.rows]
     # Each sample's answer is the radius of the next, so that most rows stop near the root.
     for step in (32 * _SAMPLE_STEP, _SAMPLE_STEP, _SAMPLE_STEP, 1):
         if step == 1 and _cost(space, work * _SAMPLE_STEP) > budget:
             return None
-        queries = np.arange(0, len(space), step)
+        queries = np.flatnonzero(clearances <= least)[::step]
         found = nothing_found(len(queries), 1, least)
         work = search(index, rules, queries, found, walking=walking)
         least = found.costs.min()

@@ -153,6 +153,14 @@ def test_dunn_of_a_large_table_equals_that_over_all_pairs(low_exact_limit, metri
     assert values(judge(points, labels, metric))["dunn"] == pytest.approx(naive_dunn(distances, labels), rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_dunn_of_clusters_that_lie_apart_equals_that_over_all_pairs(low_exact_limit, seed):
+    generator, labels = np.random.default_rng(seed), np.arange(1020) % 9
+    spreads = generator.uniform(0.01, 2, (9, 1))[labels] * generator.standard_t(4, (1020, 2))
+    points = generator.uniform(-100, 100, (9, 2))[labels] + spreads
+    assert values(judge(points, labels))["dunn"] == pytest.approx(naive_dunn(squareform(pdist(points)), labels))
+
+
 def test_dunn_is_never_estimated(low_exact_limit):
     points = np.random.default_rng(0).normal(size=(3000, 100))
     dunn = judge(points, np.arange(3000) % 2).indices["dunn"]

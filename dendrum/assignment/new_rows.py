@@ -64,7 +64,14 @@ class NewRows:
         check_present(columns, set().union(*spellings.values()), list(dict.fromkeys(chain(*spellings))))
         names = [spellings[tuple(row)] for row in rows]
         values = {name: [row.get(own.get(name)) for row, own in zip(rows, names, strict=True)] for name in columns}
-        return pl.DataFrame([self._from_values(values[name], column) for name, column in columns.items()])
+        # Values that are already what their column holds skip the reading, which takes ten times as long as a search.
+        plain = {name: values[name] for name, column in columns.items() if _are_plain_numbers(values[name], column)}
+        others = [self._from_values(values[name], column) for name, column in columns.items() if name not in plain]
+        if not plain:
+            return pl.DataFrame(others)
+        # By row, Polars makes all the columns in one call.
+        numbers = [list(map(float, row)) for row in zip(*plain.values(), strict=True)]
+        return pl.DataFrame(numbers, schema=list(plain), orient="row").hstack(others)
 
     def _from_baskets(self, rows: Sequence[Any]) -> pl.DataFrame | None:
         """Each is a list of items, or a record that has one, or has them in one cell as the clustered file did."""
@@ -78,16 +85,8 @@ class NewRows:
         return pl.DataFrame({column.name: self._as_levels(pl.Series(baskets, dtype=cells.BASKETS), column)})
 
     def _from_values(self, values: list[Any], column: Column) -> pl.Series:
-        """Values that are already what the column holds skip the reading, which takes ten times as long as a search."""
-        kinds = set(map(type, values))
-        is_plain = column.type == "numeric" and not column.missing_codes
-        if is_plain and kinds <= {int, float} and all(abs(value) <= _LARGEST for value in values):
-            return pl.Series(column.name, np.array(values, np.float64))
-        if (
-            column.type == "categorical"
-            and kinds == {str}
-            and self._layout.vocabularies[column.name].levels >= {*values}
-        ):
+        is_text = column.type == "categorical" and set(map(type, values)) == {str}
+        if is_text and self._layout.vocabularies[column.name].levels >= {*values}:
             return pl.Series(column.name, values, pl.String)
         return self._typed(self._stored(values, column), column).alias(column.name)
 
@@ -138,6 +137,11 @@ class NewRows:
         if is_baskets:
             return words.list.eval(pl.element().replace(respelled)).list.drop_nulls().list.unique()
         return words.replace(respelled)
+
+
+def _are_plain_numbers(values: list[Any], column: Column) -> bool:
+    is_plain = column.type == "numeric" and not column.missing_codes
+    return is_plain and all(type(value) in (int, float) and abs(value) <= _LARGEST for value in values)
 
 
 def _is_one_record(table: Any, layout: Layout) -> bool:

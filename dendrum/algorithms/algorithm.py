@@ -123,6 +123,8 @@ class Algorithm:
     settle: Callable[[Problem, Parameters], Parameters] = lambda problem, parameters: parameters
     estimate: Callable[[Problem, Parameters], Cost]
     run: Callable[[Task, Parameters], Outcome]
+    #: Warnings that follow from the spec, and so hold for every cut of its tree.
+    caveats: Callable[[Problem, Parameters], list[str]] = lambda problem, parameters: []
     #: About how many nearest neighbours it lists for each row, where a sweep can share those lists.
     listed_neighbors: Callable[[Problem, Parameters], int] = lambda problem, parameters: 0
     #: What a new row goes by, as users are told, if the outcome has `landmarks`.

@@ -110,7 +110,8 @@ def _costed(spec: Spec, problem: Problem, clustering: Cost, streams: bool) -> Pl
     spec = spec | problem.features.to_spec() | {"indices": indices}
     seconds = forecast.seconds_by_phase(spec, problem, clustering)
     memory_bytes = forecast.memory_bytes(spec, problem, clustering, streams)
-    return Plan(spec, problem, seconds, memory_bytes, problem.features.warnings)
+    caveats = ALGORITHMS[spec["algorithm"]["name"]].caveats(problem, _parameters(spec))
+    return Plan(spec, problem, seconds, memory_bytes, problem.features.warnings + caveats)
 
 
 def _check_fit(algorithm: Algorithm, problem: Problem) -> None:

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import dendrum
 from dendrum.arrays import SKIPPED
+from dendrum.pipeline import recut, with_cut
 from dendrum.trees.newick import newick
 from tests.support.shared import data_file, reference_cases
 
@@ -124,4 +125,7 @@ def test_ward_takes_baskets_as_unit_vectors_and_says_so():
     result = dendrum.cluster(baskets, k=3)
     expected = hierarchy.linkage(bought / np.linalg.norm(bought, axis=1, keepdims=True), "ward")
     np.testing.assert_allclose(result.tree.linkage[:, 2], expected[:, 2])
-    assert any("unit vector" in warning for warning in result.warnings)
+    swept = [item.clustering for item in dendrum.sweep(baskets, ["agnes"], k=[2, 3]).items]
+    another_cut = recut(baskets, with_cut(result.spec, {"k": 4}), result.tree)
+    for one in (result, another_cut, *swept):
+        assert any("unit vector" in warning for warning in one.warnings)

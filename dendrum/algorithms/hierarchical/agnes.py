@@ -65,11 +65,13 @@ def run(task: Task, parameters: Parameters) -> Outcome:
     _, _, copies = task.space.distinct
     check_k(task.k or 1, len(copies))
     linkage = parameters["linkage"]
-    as_vectors = linkage == "ward" and task.summary.kind == "baskets"
-    space = _unit_vectors(task.space) if as_vectors else task.space
+    space = _unit_vectors(task.space) if _takes_unit_vectors(task, parameters) else task.space
     tree = Tree.build(build_linkage(space, linkage), max_k=len(copies), size_weighted=linkage == "ward")
-    details = {"agglomerative_coefficient": tree.coefficient}
-    return Outcome(tree=tree, details=details, warnings=[_ON_UNIT_VECTORS] * as_vectors)
+    return Outcome(tree=tree, details={"agglomerative_coefficient": tree.coefficient})
+
+
+def _takes_unit_vectors(problem: Problem, parameters: Parameters) -> bool:
+    return parameters["linkage"] == "ward" and problem.summary.kind == "baskets"
 
 
 def _unit_vectors(baskets: Space) -> Space:
@@ -90,4 +92,5 @@ AGNES = Algorithm(
     settle=settle,
     estimate=estimate,
     run=run,
+    caveats=lambda problem, parameters: [_ON_UNIT_VECTORS] * _takes_unit_vectors(problem, parameters),
 )

@@ -20,7 +20,7 @@ _ODD = 0x9E3779B97F4A7C15
 _PIECE = 1 << 16
 
 
-class DistinctRows:
+class DistinctRowTally:
     def __init__(self) -> None:
         self._hashed: list[int] | None = None
         #: The columns that looked like ids when the others were chosen.
@@ -68,13 +68,6 @@ class DistinctRows:
 def _hashes(stored: pl.Series) -> np.ndarray:
     """The same for a value in whichever form its chunk has."""
     values, decimals, _ = cells.parts(stored)
-    if values is None or not values.dtype.is_numeric():
-        return (stored if values is None else values).hash().to_numpy()
-    return _mixed(cells.as_array(values, decimals).view(np.uint64))
-
-
-def _mixed(bits: np.ndarray) -> np.ndarray:
-    """Each bit of the result depends on all of the input."""
-    for _ in range(2):
-        bits = (bits ^ (bits >> 32)) * _ODD
-    return bits ^ (bits >> 32)
+    if values is not None and values.dtype.is_numeric():
+        values = pl.Series(cells.as_array(values, decimals))
+    return (stored if values is None else values).hash().to_numpy()

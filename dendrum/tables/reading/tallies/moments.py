@@ -9,7 +9,7 @@ from dendrum.arrays import Floats
 
 
 @dataclass
-class Moments:
+class MomentTally:
     count: int = 0
     min: float = math.inf
     max: float = -math.inf

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from dendrum.arrays import Floats, Ints
-from dendrum.tables.reading.tallies.moments import Moments
+from dendrum.tables.reading.tallies.moments import MomentTally
 from dendrum.tables.summary import MAX_CATEGORIES
 
 #: 99, 98, 97, 88 and 77, and the same with more digits.
@@ -42,7 +42,7 @@ class NumberTally:
         self.counts_up = True
         #: The values that may be codes for missing are counted apart from the moments of the others.
         self._codes: Counter[float] = Counter()
-        self._others = Moments()
+        self._others = MomentTally()
         self._positives = 0
         self._sample = np.empty(0)
 
@@ -80,7 +80,7 @@ class NumberTally:
             or (code <= -99 and others.min >= 0)
         )
 
-    def moments(self, without: Collection[float] = ()) -> Moments:
+    def moments(self, without: Collection[float] = ()) -> MomentTally:
         """`without` are some of the `missing_codes`."""
         moments = copy(self._others)
         for code, count in sorted(self._codes.items()):

@@ -3,14 +3,14 @@
 from dendrum.tables.reading.format import Batch
 from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.reading.tallies.correlations import Correlations
-from dendrum.tables.reading.tallies.distinct_rows import DistinctRows
+from dendrum.tables.reading.tallies.distinct_rows import DistinctRowTally
 
 
 class TableTally:
     def __init__(self) -> None:
         self.rows = 0
         self.columns: list[Tally] = []
-        self.distinct_rows = DistinctRows()
+        self.distinct_rows = DistinctRowTally()
         self.correlations = Correlations()
 
     def add(self, batch: Batch) -> None:

@@ -24,6 +24,8 @@ MEDIA_TYPES = {
 }
 
 _FORMULA_START = r"^[-=+@\t\r]"
+#: Every cell repeats its column's name, and a piece is copied once, so that of a whole table would be huge.
+_JSON_PIECE_CELLS, _LEAST_PIECE_ROWS = 1 << 18, 256
 
 
 def labelled_rows(
@@ -98,9 +100,9 @@ def _json(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     yield b"["
     separator = b""
     for frame in frames:
-        if frame.height:
+        for piece in frame.iter_slices(max(_JSON_PIECE_CELLS // frame.width, _LEAST_PIECE_ROWS)):
             buffer = io.BytesIO()
-            frame.write_json(buffer)
+            piece.write_json(buffer)
             yield separator + buffer.getbuffer()[1:-1]
             separator = b","
     yield b"]"

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import dendrum
+from dendrum.tables.features import resolve_features
 from tests.support import generated
 from tests.support.tables import uploaded, values_of
 
@@ -74,3 +75,10 @@ def test_999_in_a_matrix_is_a_distance():
     matrix = np.abs(places - places[:, np.newaxis])
     matrix[0, 5:9] = matrix[5:9, 0] = 999
     np.testing.assert_array_equal(dendrum.read(matrix).distances(), matrix)
+
+
+def test_a_spec_that_states_the_type_is_told_how_to_keep_the_code():
+    summary = uploaded(as_csv(HEIGHTS, [-999])).summary
+    advice = "upload the table again with types=c:numeric."
+    assert resolve_features(summary, {"types": {"c": "numeric"}}).warnings[-1].endswith(advice)
+    assert advice not in str(resolve_features(summary, {}).warnings)

@@ -29,6 +29,8 @@ class Features:
     auto_rescales: bool = False
     #: The columns with gaps, and those under another type than the one that the summary counted their gaps in.
     may_have_gaps: tuple[str, ...] = ()
+    #: The columns that the spec states to be numbers, though the upload took some of those for missing codes.
+    still_coded: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -80,7 +82,11 @@ class Features:
         for name, reason in self.left_out.items():
             if reason not in CHOSEN_REASONS:
                 by_reason.setdefault(reason, []).append(name)
-        return [f"Left out of the distance ({reason}): {listed(names)}." for reason, names in by_reason.items()]
+        return [f"Left out of the distance ({reason}): {listed(names)}." for reason, names in by_reason.items()] + [
+            f"The numbers that the upload read as missing in column {name!r} are missing under a spec's types too. "
+            f"To keep them, upload the table again with types={name}:numeric."
+            for name in self.still_coded
+        ]
 
     def beside(self, summary: TableSummary) -> list[Column]:
         """The columns outside the distance that a profile can still sum up."""

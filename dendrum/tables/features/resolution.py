@@ -10,7 +10,7 @@ from dendrum.tables.features.metrics import QUANTITY_TYPES, SCALED_METRICS, STOR
 from dendrum.tables.features.missing import check_counts
 from dendrum.tables.features.selection import CONSTANT, algorithm_field, check_names, select_columns
 from dendrum.tables.features.tails import default_transform
-from dendrum.tables.summary import ITEMS, MATRIX_KINDS, Column, TableSummary, listed
+from dendrum.tables.summary import ITEMS, MATRIX_KINDS, NUMBER_TYPES, Column, TableSummary, listed
 
 LATITUDES = ("lat", "latitude")
 LONGITUDES = ("lon", "lng", "long", "longitude")
@@ -78,6 +78,7 @@ def resolve_features(summary: TableSummary, spec: Mapping[str, Any], metrics: Co
         left_out,
         auto_rescales,
         gappy,
+        tuple(c.name for c in columns if c.missing_codes and spec.get("types", {}).get(c.name) in NUMBER_TYPES),
     )
 
 

@@ -50,12 +50,12 @@ class CsvFormat(Format):
         grid, rows = self._read_head()
         self._measurements = candidates = self._find_measurements(rows)
         for block, is_last in ahead(self._blocks()):
-            frame = self._parse(self._without_footer(block.decode(), grid).encode() if is_last else block)
+            frame = self._parse(self._without_footer(block.decode(), grid).encode() if is_last else block, grid)
             yield [self._stored(position, column) for position, column in enumerate(frame)]
             # A column that had to be read as text comes back once a block of it has been plain.
             back = self._measurements.keys() | self.plain_columns
             self._measurements = {at: decimals for at, decimals in candidates.items() if at in back}
-        grid.report_empty_rows(self._empty_rows)
+        grid.report_left_out(self._empty_rows)
         if self._has_short_rows and not self.options.may_be_ragged:
             self.warnings.append(
                 "Some rows have fewer fields than the header. Their last columns are missing. "
@@ -92,10 +92,11 @@ class CsvFormat(Format):
         grid = Grid(rows, self)
         if self.names:
             self._split_strictly(lines[ends[grid.top] : ends[grid.top + 1]], self._lines_read + ends[grid.top])
-        self._settle_width(rows[grid.start :], is_quoted='"' in lines[min(ends[grid.top], len(lines) - 1)])
+        body = [row for row in rows[grid.start :] if not self.names or row != rows[grid.top]]
+        self._settle_width(body, is_quoted='"' in lines[min(ends[grid.top], len(lines) - 1)])
         self._lines_read += ends[grid.start]
         self._text.unread("".join(lines[ends[grid.start] :]))
-        return grid, rows[grid.start :]
+        return grid, body
 
     def _settle_width(self, rows: list[list[str]], *, is_quoted: bool) -> None:
         rows = [row for row in rows if any(row)]
@@ -165,7 +166,7 @@ class CsvFormat(Format):
             count -= bool(lines.pop().strip(f' "{self._separator}'))
         return "\n".join(lines).rstrip("\n") + "\n"
 
-    def _parse(self, block: bytes) -> pl.DataFrame:
+    def _parse(self, block: bytes, grid: Grid) -> pl.DataFrame:
         if self._width > _WIDE:
             self.options.limits.check_held(block.count(b"\n") * self._width - len(block))
         frame = self._parse_quickly(block)
@@ -175,6 +176,7 @@ class CsvFormat(Format):
         if frame is None:
             frame = self._parse_slowly(block.decode())
         self._lines_read += block.count(b"\n") if b'"' in block else frame.height
+        frame = grid.without_headings(frame)
         # In a table of one column, an empty line is the only way to write a missing value.
         if self._width == 1:
             return frame

@@ -21,6 +21,8 @@ HEAD_ROWS = 200
 TAIL_ROWS = 10
 _MOST_TITLE_ROWS = 50
 _COLUMNS_SEEN = 200
+#: A joined file may start with a byte order mark, behind which a quote is read as part of the cell.
+_PADDING = ' \t\xa0\ufeff"'
 _NOTE = re.compile(r"(?i)^(```|#|\*|©|\(?\d+ rows|(sources?|notes?)\s*:|\x1a)")
 
 
@@ -76,6 +78,9 @@ class Grid:
             for at in {at for row in body for at in row.values}
             if sum(at in row.values for row in body) >= sum(at in row.words for row in body)
         }
+        #: The header and the units under it, which come again where files were joined; and how often they did.
+        self._headings: list[_Shape] = []
+        self._repeats = 0
         #: The table's first row, and its first row of data.
         self.top = self.start = filled[0] if filled else len(rows)
         if not filled:
@@ -99,11 +104,16 @@ class Grid:
                     "If it is data, add header=true."
                 )
                 self.start += 1
+            # A lone word may be one of its column's values too.
+            header = rows[self.top]
+            if self._options.skip_rows != 0 and header.words and (len(header.filled) > 1 or self._valued):
+                self._headings = [row for row in rows[self.top : self.start] if row.words]
 
     def _find_top(self, filled: list[int]) -> int:
         top, rows_of_data = filled[0], 0
         for place, at in enumerate(filled[: min(_MOST_TITLE_ROWS, len(filled) - 1)]):
-            if place and all(self._is_title(above, at) for above in filled[:place]):
+            is_repeat = self._rows[at].cells == self._rows[top].cells
+            if place and not is_repeat and all(self._is_title(above, at) for above in filled[:place]):
                 top = at
             rows_of_data += bool(self._valued) and self._valued <= self._rows[at].values
             if rows_of_data > 3:
@@ -210,10 +220,26 @@ class Grid:
             self._format.read_as["skip_footer"] = count
         return count
 
-    def report_empty_rows(self, count: int) -> None:
-        if count:
-            self._format.read_as["empty_rows"] = count
-            self._format.warnings.append(f"Rows with nothing in them were left out: {count:,}.")
+    def without_headings(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Some rows of data, but for those that repeat the header."""
+        for heading in self._headings:
+            # A column that was parsed as numbers has no word in it.
+            if all(frame.to_series(at).dtype == pl.String for at in heading.words):
+                repeats = _rows_like(heading, frame)
+                self._repeats += len(repeats)
+                frame = frame.filter(~pl.int_range(pl.len()).is_in(repeats.implode())) if len(repeats) else frame
+        return frame
+
+    def report_left_out(self, empty_rows: int) -> None:
+        if empty_rows:
+            self._format.read_as["empty_rows"] = empty_rows
+            self._format.warnings.append(f"Rows with nothing in them were left out: {empty_rows:,}.")
+        if self._repeats:
+            self._format.read_as["repeated_headers"] = self._repeats
+            self._format.warnings.append(
+                f"Rows that repeat the header, as where files were joined, were left out: {self._repeats:,}. "
+                "If they are data, add skip_rows=0."
+            )
 
     def _is_footer(self, row: _Shape, above: list[_Shape]) -> bool:
         first = row.filled[0]
@@ -226,6 +252,19 @@ class Grid:
             return first == "```" or (is_wide and (bool(_NOTE.match(first)) or (at in self._valued and " " in first)))
         is_total = bool(re.match(LAST_ROW_LABEL, first) and row.values and len(row.words) == 1)
         return is_total and not self._options.keep_totals
+
+
+def _rows_like(heading: _Shape, frame: pl.DataFrame) -> pl.Series:
+    rows = pl.int_range(frame.height, eager=True)
+    for at, name in enumerate(heading.cells[: frame.width]):
+        cells = frame.to_series(at).alias("").gather(rows)
+        if cells.dtype == pl.String:
+            rows = rows.filter(cells.fill_null("").str.strip_chars(_PADDING) == name.strip(_PADDING))
+        else:
+            rows = rows.filter(cells.eq_missing(pl.Series([name]).cast(cells.dtype, strict=False)))
+        if rows.is_empty():
+            break
+    return rows
 
 
 def _rise_evenly(numbers: list[float]) -> bool:

@@ -16,6 +16,7 @@ _SHAPES = 'Send a list of records, a list of lists, {"columns": [...], "rows": [
 _ROWS_KEYS = ("rows", "data", "records", "results", "items", "values")
 #: A list beside the rows, such as one of fields or of errors, is no longer than this.
 _MOST_REMARKS = 500
+_KINDS = {int: "number", float: "number", bool: "flag", str: "text", list: "list", dict: "object"}
 
 
 class JsonFormat(Format):
@@ -66,7 +67,7 @@ class JsonFormat(Format):
                 self._limits.check_held(held)
         if rows_key is None:
             if (rows_key := _key_of_rows(members)) is None:
-                yield self._columns(_as_records(members))
+                yield self._columns(_as_records(members, self.warnings))
                 return
             self._name_columns(members)
             yield self._columns(members.pop(rows_key))
@@ -116,8 +117,8 @@ def _key_of_rows(members: dict[str, Any]) -> str | None:
     return None if are_even and not (has_header or is_alone or isinstance(first, dict)) else key
 
 
-def _as_records(members: dict[str, Any]) -> list[dict[str, Any]]:
-    """A list for each column, or pandas' objects within an object, where one level is keyed by row numbers."""
+def _as_records(members: dict[str, Any], warnings: list[str]) -> list[dict[str, Any]]:
+    """A list for each column, or pandas' objects within an object, where one level is keyed by the rows."""
     parts = list(members.values()) if members.keys() != {"columns"} else []
     if parts and all(isinstance(part, list) for part in parts):
         if len({len(part) for part in parts}) > 1:
@@ -126,9 +127,32 @@ def _as_records(members: dict[str, Any]) -> list[dict[str, Any]]:
     if not parts or not all(isinstance(part, dict) for part in parts):
         raise InputError(f"The JSON object has no 'rows'. {_SHAPES}")
     rows_outside, rows_inside = (all(map(str.isdecimal, keys)) for keys in (members, parts[0]))
-    if rows_outside == rows_inside or (rows_inside and any(part.keys() != parts[0].keys() for part in parts)):
+    is_even = all(part.keys() == parts[0].keys() for part in parts)
+    if are_named := is_even and not (rows_outside or rows_inside):
+        rows_outside, rows_inside = _sides_of_named_rows(members, warnings)
+    if rows_outside == rows_inside or (rows_inside and not is_even):
         raise InputError(f"The JSON's keys do not show which objects are rows and which are columns. {_SHAPES}")
-    return parts if rows_outside else [{name: part[row] for name, part in members.items()} for row in parts[0]]
+    rows = members if rows_outside else {row: {name: part[row] for name, part in members.items()} for row in parts[0]}
+    # As in the CSV that pandas writes, the rows' names are a first column that has none.
+    return [{"": name} | row for name, row in rows.items()] if are_named else list(rows.values())
+
+
+def _sides_of_named_rows(members: dict[str, dict[str, Any]], warnings: list[str]) -> tuple[bool, bool]:
+    """Whether the outer keys may name the rows, and whether the inner ones may. A column's values are of one kind."""
+    inner_keys = next(iter(members.values())).keys()
+    kinds = [[_KINDS.get(type(part[key])) for key in inner_keys] for part in members.values()]
+    rows_outside, rows_inside = (
+        all(len(set(column) - {None}) < 2 for column in columns) for columns in (zip(*kinds, strict=True), kinds)
+    )
+    if rows_outside != rows_inside:
+        return rows_outside, rows_inside
+    # By default pandas writes an object for each column. That is believed if the shape agrees, or is a matrix's.
+    if len(inner_keys) > len(members):
+        warnings.append(
+            f"The JSON's outer keys were read as columns: {listed([key[:80] for key in members], 3)}. "
+            "If they name the rows, send a list of records."
+        )
+    return False, len(inner_keys) > len(members) or inner_keys == members.keys()
 
 
 def _looks_like_lines(text: Text) -> bool:

@@ -37,6 +37,9 @@ def find_separator(lines: list[str], *, may_be_ragged: bool) -> str:
     present = [mark for mark in _CANDIDATES if mark in (text if may_be_ragged else "".join(lines[:1]))]
     if present:
         return max(present, key=lambda mark: sum(mark in line for line in lines))
+    # R's write.table quotes each heading, and has none over its row names.
+    if re.fullmatch(r'("[^"]*" )+"[^"]*"\s*', "".join(lines[:1])):
+        return " "
     fields = "".join(lines[1:]).split()
     numbers = sum(bool(re.match(r"[-+.]?\d[\d.,eE+-]*$", field)) and field.count("-") < 2 for field in fields)
     is_even = _agreement(lines, " ") == 1 and numbers > len(fields) / 2

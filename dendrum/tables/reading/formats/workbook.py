@@ -46,10 +46,9 @@ class WorkbookFormat(Format):
             raise InputError(f"The workbook is damaged, or cannot be read: {cause}.") from error
         sheet = sheet.slice(self.options.skip_rows or 0)
         grid = Grid(sheet.head(HEAD_ROWS).fill_null("").rows(), self)
-        body = sheet.slice(grid.start)
-        if body.width > 1:
-            body, height = without_empty_rows(body), body.height
-            grid.report_empty_rows(height - body.height)
+        body = grid.without_headings(sheet.slice(grid.start))
+        body, height = without_empty_rows(body) if body.width > 1 else body, body.height
+        grid.report_left_out(height - body.height)
         body = body.head(max(0, body.height - grid.count_footer(body.tail(TAIL_ROWS).fill_null("").rows())))
         for part in body.iter_slices(max(256, _BATCH_CELLS // max(body.width, 1))):
             yield part.get_columns()

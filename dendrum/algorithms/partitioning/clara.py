@@ -31,7 +31,7 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
         cost.sweep_seconds((samples + 8) * problem.likely_distinct_rows * (k + 4) + samples * 4 * size**2, columns)
         + samples * 1e-3
     )
-    return cost.with_choice_of_k(problem, seconds + rows * columns * 1e-8, cost.medoid_bytes(rows, columns))
+    return cost.with_choice_of_k(problem, seconds + rows * columns * 1e-8, cost.medoid_bytes(rows, columns, size))
 
 
 def run(task: Task, parameters: Parameters) -> Outcome:

@@ -9,7 +9,7 @@ from functools import partial
 from marshmallow import Schema
 
 from dendrum.algorithms.algorithm import Algorithm, Cost, Outcome, Parameters, Problem, Task
-from dendrum.algorithms.partitioning import cost
+from dendrum.algorithms.partitioning import cost, sample_sizes
 from dendrum.fields import Whole
 
 
@@ -28,7 +28,8 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     seconds = parameters["restarts"] * (
         cost.sweep_seconds(candidates * problem.likely_distinct_rows, columns) + (k + 10) * 1e-4
     )
-    return cost.with_choice_of_k(problem, seconds + rows * columns * 1e-8, cost.medoid_bytes(rows, columns))
+    memory = cost.medoid_bytes(rows, columns, sample_sizes.clara_rows(k))
+    return cost.with_choice_of_k(problem, seconds + rows * columns * 1e-8, memory)
 
 
 def run(task: Task, parameters: Parameters) -> Outcome:

@@ -8,7 +8,7 @@ from dendrum.algorithms.search_cost import Breadth
 
 
 def matrix_rows(rows: int, columns: int) -> int:
-    """The most distinct rows whose distances PAM holds. Between wide rows they are faster looked up than taken."""
+    """The most distinct rows whose distances are held. Between wide rows they are faster looked up than taken."""
     if columns >= 128 and rows <= 16_000:
         return rows
     return min(rows, 8000) if columns >= 48 else 0
@@ -31,9 +31,10 @@ def columns_of(problem: Problem) -> int:
     return -(-problem.features.width // 32) if problem.features.metric == "jaccard" else problem.features.width
 
 
-def medoid_bytes(rows: int, columns: int) -> int:
+def medoid_bytes(rows: int, columns: int, sampled: int) -> int:
     """The distinct rows, plain and in blocks, two sorted copies of both, a few numbers a row, and a sample."""
-    return rows * (48 * columns + 300) + min(rows, 2000) * 48 * columns
+    sample = min(rows, 2000) * 48 * columns + 9 * matrix_rows(min(rows, sampled), columns) ** 2
+    return rows * (48 * columns + 300) + sample
 
 
 def forecast_k(problem: Problem) -> int:

@@ -3,7 +3,8 @@
 A medoid is a row that stands for its cluster. The objective is the mean distance from the rows to their medoids.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -49,44 +50,52 @@ def around_medoids(task: Task, search: Search) -> Outcome:
 
 
 def pam(points: Points, k: int, rng: np.random.Generator, restarts: int, table_rows: int) -> Ints:
-    if points.size <= cost.matrix_rows(table_rows, points.values.shape[1]) and not _screening_will_pay(points, k):
-        points = _with_matrix(points)
-    builds = cost.builds(points.size, points.values.shape[1], k)
-    with progress.part(0.0, 0.5 if builds else 1.0):
-        best = _best_descent(points, k, rng, restarts, None)
-    if builds:
-        with progress.part(0.5, 1.0):
-            best = swaps.priced(points, swaps.build_and_swap(points, k)).or_better(best)
-    return best.rows
+    if not _screening_will_pay(points, k):
+        points = _looked_up(points, table_rows)
+    searches = [partial(_descent, points, k, rng)] * restarts
+    if not cost.builds(points.size, points.values.shape[1], k):
+        return _best_of(points, searches)
+    return _best_of(points, [*searches, partial(swaps.build_and_swap, points, k)], seek_proof=True)
 
 
 def clara(points: Points, k: int, rng: np.random.Generator, samples: int, sample_size: int) -> Ints:
     sample_sizes.check_sample_size(sample_size, k)
     if sample_size >= points.size:
-        return _best_descent(points, k, rng, samples, None).rows
+        points = _looked_up(points, sample_size)
+        return _best_of(points, [partial(_descent, points, k, rng)] * samples, seek_proof=True)
     best = swaps.priced(points, swaps.seeded(points, k, rng))
     running_weights = points.weights.cumsum()
     for number in range(samples):
         rows, times = np.unique(np.append(drawn(running_weights, sample_size - k, rng), best.rows), return_counts=True)
         with progress.part(number / samples, (number + 1) / samples):
-            found = swaps.eager_swaps(points.take(rows, times), rows.searchsorted(best.rows), rng)
+            found = swaps.eager_swaps(
+                _looked_up(points.take(rows, times), sample_size), rows.searchsorted(best.rows), rng
+            )
         best = best.or_better(swaps.priced(points, rows[found]))
     return best.rows
 
 
 def clarans(points: Points, k: int, rng: np.random.Generator, restarts: int, max_neighbors: int) -> Ints:
-    return _best_descent(points, k, rng, restarts, max_neighbors).rows
+    return _best_of(points, [partial(_descent, points, k, rng, max_neighbors)] * restarts)
 
 
-def _best_descent(points: Points, k: int, rng: np.random.Generator, restarts: int, patience: int | None) -> Medoids:
-    best = Medoids(np.arange(k), np.inf)
-    for restart in range(restarts):
-        with progress.part(restart / restarts, (restart + 1) / restarts):
-            with progress.part(0.0, 0.05):
-                start = _start(points, k, rng)
-            with progress.part(0.05, 1.0):
-                best = best.or_better(swaps.priced(points, swaps.eager_swaps(points, start, rng, patience)))
-    return best
+def _best_of(points: Points, searches: Sequence[Callable[[], Ints]], *, seek_proof: bool = False) -> Ints:
+    """With `seek_proof`, the searches end at medoids that are proven to be the best."""
+    best = Medoids(np.empty(0, np.int64), np.inf)
+    for number, search in enumerate(searches):
+        with progress.part(number / len(searches), (number + 1) / len(searches)):
+            found = swaps.priced(points, search())
+        best = best.or_better(found)
+        if seek_proof and best is found and swaps.are_optimal(points, best.rows):
+            break
+    return best.rows
+
+
+def _descent(points: Points, k: int, rng: np.random.Generator, patience: int | None = None) -> Ints:
+    with progress.part(0.0, 0.05):
+        start = _start(points, k, rng)
+    with progress.part(0.05, 1.0):
+        return swaps.eager_swaps(points, start, rng, patience)
 
 
 def _start(points: Points, k: int, rng: np.random.Generator) -> Ints:
@@ -100,7 +109,10 @@ def _screening_will_pay(points: Points, k: int) -> bool:
     return points.size > 3000 and swaps.screening_pays(points, swaps.seeded(points, k, np.random.default_rng(0)))
 
 
-def _with_matrix(points: Points) -> Points:
+def _looked_up(points: Points, most_rows: int) -> Points:
+    """With a matrix of their distances, where that is faster and the forecast for `most_rows` has room for it."""
+    if points.size > cost.matrix_rows(most_rows, points.values.shape[1]):
+        return points
     rows = np.arange(points.size)
     with progress.part(0.0, 0.0):
         matrix = all_group_distances(

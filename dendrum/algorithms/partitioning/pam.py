@@ -2,7 +2,7 @@
 
 Kaufman and Rousseeuw, Finding Groups in Data (1990), chapter 2, with the swaps of FasterPAM (see `swaps`). A start
 takes a few sweeps over all pairs, and memory is linear. Small tables also get the book's own build and swap, so that
-the result is never worse than that.
+the result is never worse than that, unless a start's medoids are proven to be the best.
 """
 
 from functools import partial
@@ -10,7 +10,7 @@ from functools import partial
 from marshmallow import Schema
 
 from dendrum.algorithms.algorithm import Algorithm, Cost, Outcome, Parameters, Problem, Task
-from dendrum.algorithms.partitioning import cost
+from dendrum.algorithms.partitioning import cost, sample_sizes
 from dendrum.fields import Whole
 
 
@@ -32,7 +32,8 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     sweeps = parameters["restarts"] + 2 * k * cost.builds(distinct, swept, k)
     seconds = cost.sweep_seconds(min(distinct, held) ** 2 / 2, columns) + rows * columns * 1e-8
     seconds += cost.sweep_seconds(sweeps * distinct * (distinct + 4 * k), swept)
-    memory = cost.medoid_bytes(rows, columns) + 9 * min(held, problem.most_distinct_rows) ** 2
+    memory = cost.medoid_bytes(rows, columns, sample_sizes.clara_rows(k))
+    memory += 9 * min(held, problem.most_distinct_rows) ** 2
     return cost.with_choice_of_k(problem, seconds + parameters["restarts"] * (k + 10) * 1e-4, memory)
 
 

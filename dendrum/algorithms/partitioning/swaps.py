@@ -26,6 +26,7 @@ from dendrum.runtime.threads import in_parallel
 #: With fewer columns a distance costs little more than its bound.
 _LEAST_COLUMNS_TO_SCREEN = 32
 _SCREENED_AT_ONCE = 1024
+_FIRST_REPRICED = 64
 _NO_BLOCKS = np.empty((0, 0, WIDTH))
 
 
@@ -136,10 +137,11 @@ def build_and_swap(points: Points, k: int) -> Ints:
     everyone = np.arange(points.size)
     medoids = np.zeros(1, dtype=np.int64)
     medoids[0] = _best(_offers(_state(points, medoids), everyone).swapped)
+    gains = np.full(points.size, np.inf)
     while len(medoids) < k:
         progress.report(0.5 * len(medoids) / k)
-        gains = _offers(_state(points, medoids), everyone).added
         gains[medoids] = -np.inf
+        _update_best_gains(_state(points, medoids), gains)
         medoids = np.append(medoids, _best(gains))
     while True:
         state = _state(points, medoids)
@@ -149,6 +151,33 @@ def build_and_swap(points: Points, k: int) -> Ints:
             return medoids
         medoids[offers.leaving[best]] = best
         progress.report(0.5)
+
+
+def _update_best_gains(state: _State, gains: Floats) -> None:
+    """A row's gain only falls as medoids are added, so it is priced again only if its last could still be the best."""
+    stale, best, count = np.argsort(-gains, kind="stable"), 0.0, _FIRST_REPRICED
+    while len(stale := stale[gains[stale] >= best * (1 - 2 * ROUNDING)]):
+        fresh, stale, count = stale[:count], stale[count:], 4 * count
+        gains[fresh] = _offers(state, fresh).added
+        best = max(best, gains[fresh].max())
+
+
+def are_optimal(points: Points, medoids: Ints) -> bool:
+    """Whether one sweep proves that no k medoids cost less, which it can where the clusters lie well apart.
+
+    Let each cluster's rows share one bonus, and each row bid its cost and its share. A candidate collects what the bids
+    exceed its distances by. Any k medoids cost at least all bids less what they collect, so these are the best if no
+    candidate collects more than the bonus. It is the bound of the dual linear program.
+    """
+    state = _state(points, medoids)
+    centres, first, second = state.nearest
+    if not (second > 2 * first).all() or len(medoids) == 1:
+        return False
+    labels = centres.astype(np.int64)
+    masses = np.bincount(labels, state.points.padded_weights)[labels]
+    bonus = (masses * (second - first)).min() / 2
+    bids = state._replace(nearest=Nearest(centres, first + bonus / masses, second))
+    return bool(_offers(bids, np.arange(points.size)).added.max() <= bonus + state.least_gain / len(medoids))
 
 
 def _best(gains: Floats) -> int:

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,6 +32,39 @@ def test_no_single_swap_improves_the_medoids(kind, k):
         assert swaps.priced(weighted, rows).cost * space.unit == pytest.approx(found)
         swapped = (np.where(np.arange(k) == place, row, rows) for place in range(k) for row in range(61))
         assert min(cost(distances, other, weights) for other in swapped) >= found * (1 - 1e-8)
+
+
+@pytest.mark.parametrize("shape", ["uniform", "blobs", "heavy_tails"])
+def test_the_build_and_swap_is_the_books(shape):
+    values = points(shape, 300, 3)
+    distances, rows = cdist(values, values), []
+    for _ in range(6):
+        rows.append(np.minimum(distances, distances[rows].min(axis=0, initial=np.inf)).sum(axis=1).argmin())
+    while True:
+        others = np.array([distances[np.delete(rows, place)].min(axis=0) for place in range(6)])
+        totals = np.minimum(distances, others[:, None]).sum(axis=2)
+        if totals.min() >= totals[0, rows[0]] * (1 - 1e-10):
+            break
+        place, row = np.unravel_index(totals.argmin(), totals.shape)
+        rows[place] = row
+    space = Space.coordinates(values)
+    assert swaps.build_and_swap(Points.of(space.formula, space.values), 6).tolist() == rows
+
+
+def test_only_the_best_medoids_are_proven_so():
+    proofs = 0
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        # With four groups for three medoids, or with close ones, local optima abound.
+        values = rng.normal(0, 2 + 3 * seed, (3 + seed % 2, 2))[np.arange(10) % (3 + seed % 2)]
+        values, weights = values + rng.normal(size=(10, 2)), rng.integers(1, 4, 10)
+        space, distances = Space.coordinates(values), cdist(values, values)
+        weighted = Points.of(space.formula, space.values, weights)
+        costs = {rows: cost(distances, rows, weights) for rows in combinations(range(10), 3)}
+        proven = [total for rows, total in costs.items() if swaps.are_optimal(weighted, np.array(rows))]
+        assert proven == pytest.approx([min(costs.values())] * len(proven))
+        proofs += len(proven)
+    assert proofs >= 4
 
 
 def test_candidates_that_are_priced_side_by_side_leave_no_swap_either():
@@ -80,11 +115,12 @@ def test_the_objective_is_that_of_r_or_better():
         assert 0.9 * expected["total_distance"] < total <= expected["total_distance"] * (1 + 1e-9)
 
 
-def test_looking_distances_up_gives_the_same_medoids(monkeypatch):
+@pytest.mark.parametrize("algorithm", ["pam", {"name": "clara", "sample_size": 60}])
+def test_looking_distances_up_gives_the_same_medoids(monkeypatch, algorithm):
     values = points("blobs", 200, 60)
-    looked_up = dendrum.cluster(values, "pam", k=7, indices=[]).details["medoids"]
+    looked_up = dendrum.cluster(values, algorithm, k=7, indices=[]).details["medoids"]
     monkeypatch.setattr("dendrum.algorithms.partitioning.cost.matrix_rows", lambda *_: 0)
-    assert dendrum.cluster(values, "pam", k=7, indices=[]).details["medoids"] == looked_up
+    assert dendrum.cluster(values, algorithm, k=7, indices=[]).details["medoids"] == looked_up
 
 
 @pytest.mark.parametrize("name", ["pam", "clara", "clarans"])

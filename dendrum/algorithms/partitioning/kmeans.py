@@ -55,7 +55,7 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
 def run(task: Task, parameters: Parameters) -> Outcome:
     from dendrum.algorithms.partitioning.choice_of_k import partitioned
     from dendrum.algorithms.partitioning.means import best_means
-    from dendrum.algorithms.partitioning.nearest import Points, nearest_centres
+    from dendrum.algorithms.partitioning.nearest import Points, costs_at
 
     space = task.space
     points = Points.squared(space)
@@ -66,7 +66,7 @@ def run(task: Task, parameters: Parameters) -> Outcome:
             start = _ward_means(space, k, task.seed) if share else None
         with progress.part(share, 1.0):
             means = best_means(points, k, parameters["restarts"], parameters["max_iterations"], task.seed, start)
-        inertia = inertia_of(points.total(nearest_centres(points, means.centres).first), space)
+        inertia = inertia_of(points.total(costs_at(points, means.centres, means.labels)), space)
         return Outcome(
             labels=means.labels.astype(np.int32),
             details={"inertia": inertia, "converged": means.converged},

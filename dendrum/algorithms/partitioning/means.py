@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dendrum.algorithms.partitioning.lloyd import Means, lloyd
-from dendrum.algorithms.partitioning.nearest import ROUNDING, Points, labels_of, nearest_centres
-from dendrum.algorithms.partitioning.sample_sizes import coreset_rows
+from dendrum.algorithms.partitioning.nearest import ROUNDING, Points, costs_at, labels_of, nearest_centres
+from dendrum.algorithms.partitioning.sample_sizes import coreset_rows, seeding_rows
 from dendrum.algorithms.partitioning.seeding import drawn, more_seeds, seeds
 from dendrum.algorithms.partitioning.transfers import with_transfers
 from dendrum.arrays import Floats, Ints, Labels
@@ -29,6 +29,8 @@ _SMALL_ROWS = 2000
 #: Transfers are tried on centres whose inertia is within this share of the best.
 _GAIN_OF_TRANSFERS = 0.02
 _MOST_TRANSFER_ROUNDS = 10
+#: More cells do not stay in the processor's cache, and each of a seeding's k sweeps waits for memory.
+_CACHED_CELLS = 2**21
 
 
 def seeded(points: Points, k: int, rng: np.random.Generator) -> Floats:
@@ -47,12 +49,14 @@ def best_means(
     """`first_start` has up to k centres. The other starts are by k-means++."""
     rng = np.random.default_rng(seed)
     is_large = points.size > 2 * coreset_rows(k)
-    search = _Search(_coreset(points, k, rng) if is_large else points, k, most_iterations, rng)
+    search = _Search(_coreset(points, k, coreset_rows(k), rng) if is_large else points, k, most_iterations, rng)
     with progress.part(0.2 * is_large, 0.7 if is_large else 0.95):
-        inertias = []
+        inertias, pool = [], search.points
+        if restarts > 2 and pool.values.size > _CACHED_CELLS and pool.size > 2 * seeding_rows(k):
+            pool = _coreset(pool, k, seeding_rows(k), rng)
         for restart in range(restarts):
             progress.report(0.5 * restart / restarts)
-            start = seeded(search.points, k, rng) if restart or first_start is None else first_start
+            start = seeded(pool, k, rng) if restart or first_start is None else first_start
             # Repeating centres that are too few gives empty clusters, which Lloyd's iteration fills or refuses.
             inertias.append(search.try_from(np.resize(start, (k, start.shape[1]))))
         if np.count_nonzero(np.array(inertias) <= search.inertia * (1 + ROUNDING)) < _STARTS_THAT_SETTLE_IT:
@@ -94,10 +98,8 @@ class _Search:
             progress.report(failures / tries)
             added = more_seeds(self.points, self._costs, most - failures % most, self._rng)
             centres = self._iterated(np.concatenate([self.centres, self.points.values[added]])).centres
-            while len(centres) > self._k:
-                centres = np.delete(centres, self._least_missed(centres), axis=0)
             worthwhile = self.inertia * (1 - _WORTH_RELOCATING)
-            failures += self.try_from(centres) >= worthwhile
+            failures += self.try_from(self._without_least_missed(centres)) >= worthwhile
 
     def _iterated(self, start: Floats) -> Means:
         tolerance = _SMALL_TRIAL_TOLERANCE if self._is_small else _TRIAL_TOLERANCE
@@ -105,16 +107,25 @@ class _Search:
 
     def _settled(self, start: Floats) -> tuple[Floats, bool, Floats]:
         means = self._iterated(start)
-        return means.centres, means.converged, nearest_centres(self.points, means.centres).first
+        return means.centres, means.converged, costs_at(self.points, means.centres, means.labels)
 
-    def _least_missed(self, centres: Floats) -> int:
-        nearest = nearest_centres(self.points, centres)
-        extra = (nearest.second - nearest.first)[: self.points.size] * self.points.weights
-        losses = np.bincount(labels_of(self.points, nearest), extra, len(centres))
-        return int((losses <= losses.min() * (1 + ROUNDING)).argmax())
+    def _without_least_missed(self, centres: Floats) -> Floats:
+        """Drop one centre after another, down to k."""
+        points, size = self.points, self.points.size
+        labels, first, second = nearest = np.array(nearest_centres(points, centres))[:, :size]
+        while True:
+            losses = np.bincount(labels.astype(np.int64), (second - first) * points.weights, len(centres))
+            gone = int((losses <= losses.min() * (1 + ROUNDING)).argmax())
+            dropped, centres = centres[[gone]], np.delete(centres, gone, axis=0)
+            if len(centres) == self._k:
+                return centres
+            # Only the rows that had it among their nearest two are measured again.
+            touched = np.flatnonzero(nearest_centres(points, dropped).first[:size] <= second)
+            labels -= labels > gone
+            nearest[:, touched] = np.array(nearest_centres(points.take(touched, 1.0), centres))[:, : len(touched)]
 
 
-def _coreset(points: Points, k: int, rng: np.random.Generator) -> Points:
+def _coreset(points: Points, k: int, draws: int, rng: np.random.Generator) -> Points:
     """A weighted sample on which any centres cost about what they cost on all rows.
 
     Far rows and those of small groups are drawn more often and weigh less, so that none is missed.
@@ -125,7 +136,6 @@ def _coreset(points: Points, k: int, rng: np.random.Generator) -> Points:
     chances = weights * (1 / (len(rough) * np.bincount(labels, weights)) + 1 / weights.sum())[labels]
     if (inertia := points.total(nearest.first)) > 0:
         chances += weights * nearest.first[: points.size] / inertia
-    draws = coreset_rows(k)
     # With the rough centres in it, the sample has k distinct rows if the table has.
     rows, times = np.unique(np.append(drawn(chances.cumsum(), draws, rng), rough), return_counts=True)
     return points.take(rows, times * weights[rows] * (chances.sum() / draws) / chances[rows])

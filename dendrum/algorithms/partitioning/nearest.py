@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ class Points(NamedTuple):
     def weights(self) -> Floats:
         return self.padded_weights[: self.size]
 
-    def take(self, rows: Ints, weights: Floats | Ints) -> Points:
+    def take(self, rows: Ints, weights: Floats | Ints | float) -> Points:
         return Points.of(self.metric, self.values.take(rows, axis=0), weights)
 
     def total(self, costs: Floats) -> float:
@@ -81,6 +82,14 @@ def nearest_centres(points: Points, centres: Floats) -> Nearest:
     return nearest
 
 
+def costs_at(points: Points, centres: Floats, labels: Ints) -> Floats:
+    """`Nearest.first` of squared points whose nearest centres are known."""
+    costs = np.zeros(len(points.padded_weights))
+    work = partial(_square_gaps, points.values, centres, labels, costs)
+    in_parallel(work, points.size, WIDTH * points.blocks_per_batch(WIDTH))
+    return costs
+
+
 def labels_of(points: Points, nearest: Nearest) -> Ints:
     return nearest.centres[: points.size].astype(np.int64)
 
@@ -93,6 +102,20 @@ def with_centre(number: int, costs: Lanes, centres: Lanes, first: Lanes, second:
         lanes.minimum(costs, first),
         lanes.minimum(lanes.maximum(costs, first), second),
     )
+
+
+@kernel
+def _square_gaps(values: Floats, centres: Floats, labels: Ints, costs: Floats, start: int, stop: int) -> None:
+    whole = values.shape[1] // WIDTH * WIDTH
+    for row in range(start, stop):
+        point, centre, squares = values[row], centres[labels[row]], lanes.filled(0.0, 0.0)
+        for column in range(0, whole, WIDTH):
+            gaps = lanes.load(point, column) - lanes.load(centre, column)
+            squares = lanes.multiply_add(gaps, gaps, squares)
+        cost = lanes.total(squares)
+        for column in range(whole, len(point)):
+            cost += (point[column] - centre[column]) ** 2
+        costs[row] = cost
 
 
 @kernel

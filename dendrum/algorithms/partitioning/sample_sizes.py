@@ -10,6 +10,10 @@ def coreset_rows(k: int) -> int:
     return max(2**15, 200 * k)
 
 
+def seeding_rows(k: int) -> int:
+    return max(4096, 50 * k)
+
+
 def tree_rows(columns: int, k: int = 1) -> int:
     """The sample for Ward's tree."""
     return max(10_000 if columns <= 32 else 4000, 4 * k)

@@ -6,6 +6,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import dendrum
+from dendrum.algorithms.partitioning import means
 from dendrum.algorithms.partitioning.lloyd import lloyd
 from dendrum.algorithms.partitioning.nearest import Points
 from dendrum.arrays import NOISE
@@ -35,6 +36,24 @@ def test_skipping_distances_changes_no_step_of_lloyd(shape, columns, k):
         centres = np.array([np.average(space.values[labels == c], 0, weights[labels == c]) for c in range(k)])
     assert found.centres == pytest.approx(centres)
     assert (found.labels == cdist(space.values, centres).argmin(axis=1)).all()
+
+
+def test_relocation_drops_the_centres_that_are_least_missed():
+    rng = np.random.default_rng(0)
+    space, weights = Space.coordinates(points("uniform", 301, 3)), rng.uniform(1, 3, 301)
+    centres = space.values[:12]
+    kept = means._Search(Points.squared(space, weights), 5, 1, rng)._without_least_missed(centres)
+    while len(centres) > 5:
+        fewer = [np.delete(centres, gone, axis=0) for gone in range(len(centres))]
+        centres = min(fewer, key=lambda rest: cdist(space.values, rest, "sqeuclidean").min(axis=1) @ weights)
+    assert (kept == centres).all()
+
+
+def test_starts_from_a_sample_miss_no_small_group(monkeypatch):
+    monkeypatch.setattr(means, "_CACHED_CELLS", 0)
+    truth = np.repeat(np.arange(6), [6000, 3000, 900, 30, 5, 2])
+    values = 200 * np.eye(9)[truth] + np.random.default_rng(0).normal(size=(len(truth), 9))
+    assert (kmeans(values, k=6, scale="none").labels == truth).all()
 
 
 def test_a_centre_without_rows_is_moved():

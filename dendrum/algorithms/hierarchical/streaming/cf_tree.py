@@ -25,6 +25,8 @@ from dendrum.runtime.lanes import WIDTH
 #: A new threshold lets this share of the subclusters join their nearest, and is at least this many times the old one.
 _SHARE_TO_MERGE = 0.5
 _LEAST_GROWTH = 1.02
+#: A large tree's paths miss most rows' nearest subclusters, so that share would free little room at a high price.
+_LARGE_TREE, _SHARE_IN_A_LARGE_TREE = 10_000, 0.8
 _SUBCLUSTERS_ASKED = 128
 _MOST_LEVELS = 64
 #: The places of `_Nodes.state`.
@@ -105,8 +107,9 @@ def _threshold_that_merges(subclusters: Moments) -> float:
     together = counts[asked] + counts[nearest]
     spread = spreads[asked] + spreads[nearest] + gaps**2 * counts[asked] * counts[nearest] / together
     needed = np.maximum(np.sqrt(2 * spread / (together - 1)), gaps)
+    share = _SHARE_IN_A_LARGE_TREE if len(counts) > _LARGE_TREE else _SHARE_TO_MERGE
     # A hair more, so that rounding does not decide for the pair that gave the value.
-    return float(np.sort(needed)[int(_SHARE_TO_MERGE * len(needed))]) * (1 + 1e-9)
+    return float(np.sort(needed)[int(share * len(needed))]) * (1 + 1e-9)
 
 
 @kernel

@@ -50,13 +50,14 @@ class Clusters(NamedTuple):
 
 
 class _Merging(NamedTuple):
-    #: Between clusters; infinite on the diagonal and for those that are gone.
+    #: Between clusters; infinite on the diagonal, and stale for those that are gone.
     distances: Floats
     #: By cluster: its group. A distance between groups is raised by `barrier`, which is more than any.
     groups: Ints
     barrier: float
-    #: By cluster: its nearest.
+    #: By cluster: its nearest and the distance to that, which is infinite once the cluster is gone.
     partners: Ints
+    least: Floats
     pairs: Ints
     heights: Floats
 
@@ -64,14 +65,15 @@ class _Merging(NamedTuple):
 def build_linkage(subclusters: Moments, layout: Layout, groups: Ints) -> Floats:
     """Merge the closest pair until one cluster is left, but all within `groups` first. Heights can fall."""
     clusters, count = as_clusters(subclusters, layout), len(subclusters.counts)
-    distances = np.full((count, count), np.inf)
+    distances = np.empty((count, count))
     with progress.part(0.0, 0.3):
         in_parallel(lambda start, stop: _measure_all(clusters, distances, start, stop), count, 32, report=True)
     barrier = 1 + 2 * total_cost(subclusters.pooled(np.zeros(count, np.int32)), layout)
-    np.add(distances, barrier, out=distances, where=groups[:, None] != groups)
-    merging = _Merging(
-        distances, groups, barrier, distances.argmin(axis=1), np.empty((count - 1, 2), np.int64), np.empty(count - 1)
-    )
+    if groups.any():
+        np.add(distances, barrier, out=distances, where=groups[:, None] != groups)
+    partners, pairs = distances.argmin(axis=1), np.empty((count - 1, 2), np.int64)
+    least = distances[np.arange(count), partners]
+    merging = _Merging(distances, groups, barrier, partners, least, pairs, np.empty(count - 1))
     for start in range(0, count - 1, _MERGES_A_CALL):
         _merge(clusters, merging, start, min(start + _MERGES_A_CALL, count - 1))
         progress.report(0.3 + 0.7 * start / count)
@@ -107,11 +109,11 @@ def t_log_t(tallies: Floats) -> Floats:
 def _distance(clusters: Clusters, first: int, second: int) -> float:
     count = clusters.counts[first] + clusters.counts[second]
     factor = clusters.counts[first] * clusters.counts[second] / count
-    logs, product = 0.0, 1.0
+    logs, product, share = 0.0, 1.0, 1 / count
     for column in range(clusters.means.shape[1]):
         gap = clusters.means[first, column] - clusters.means[second, column]
         product *= (
-            1 + (clusters.deviations[first, column] + clusters.deviations[second, column] + factor * gap**2) / count
+            1 + (clusters.deviations[first, column] + clusters.deviations[second, column] + factor * gap**2) * share
         )
         if product > _LARGE_PRODUCT:
             logs, product = logs + math.log(product), 1.0
@@ -125,18 +127,19 @@ def _distance(clusters: Clusters, first: int, second: int) -> float:
 
 @kernel
 def _measure_all(clusters: Clusters, distances: Floats, start: int, stop: int) -> None:
-    for first in range(start, stop):
-        for second in range(first):
-            distances[first, second] = distances[second, first] = _distance(clusters, first, second)
+    for second in range(stop):
+        for first in range(max(start, second), stop):
+            distance = _distance(clusters, first, second) if first != second else np.inf
+            distances[first, second] = distances[second, first] = distance
 
 
 @kernel
 def _merge(clusters: Clusters, merging: _Merging, start: int, stop: int) -> None:
-    distances, partners, counts = merging.distances, merging.partners, clusters.counts
+    distances, partners, least, counts = merging.distances, merging.partners, merging.least, clusters.counts
     for merge in range(start, stop):
         kept = 0
         for cluster in range(len(counts)):
-            if distances[cluster, partners[cluster]] < distances[kept, partners[kept]]:
+            if least[cluster] < least[kept]:
                 kept = cluster
         gone = partners[kept]
         merging.pairs[merge, 0], merging.pairs[merge, 1], merging.heights[merge] = (
@@ -152,20 +155,22 @@ def _merge(clusters: Clusters, merging: _Merging, start: int, stop: int) -> None
             clusters.deviations[kept, column] += clusters.deviations[gone, column] + counts[kept] * share * gap**2
         for place in range(len(clusters.signs)):
             clusters.tallies[kept, place] += clusters.tallies[gone, place]
-        counts[kept], counts[gone] = counts[kept] + counts[gone], 0.0
+        counts[kept], counts[gone], least[gone] = counts[kept] + counts[gone], 0.0, np.inf
 
         for other in range(len(counts)):
-            distances[gone, other] = distances[other, gone] = np.inf
             if counts[other] and other != kept:
                 apart = merging.barrier if merging.groups[kept] != merging.groups[other] else 0.0
                 distances[kept, other] = distances[other, kept] = _distance(clusters, kept, other) + apart
         for other in range(len(counts)):
-            if counts[other] and (other == kept or partners[other] == kept or partners[other] == gone):
+            if not counts[other]:
+                continue
+            if other == kept or partners[other] == kept or partners[other] == gone:
+                least[other] = distances[kept, other] if partners[other] == kept else np.inf
                 for candidate in range(len(counts)):
-                    if distances[other, candidate] < distances[other, partners[other]]:
-                        partners[other] = candidate
-            elif distances[other, kept] < distances[other, partners[other]]:
-                partners[other] = kept
+                    if distances[other, candidate] < least[other] and counts[candidate]:
+                        partners[other], least[other] = candidate, distances[other, candidate]
+            elif distances[kept, other] < least[other]:
+                partners[other], least[other] = kept, distances[kept, other]
 
 
 class _Targets(NamedTuple):

@@ -26,8 +26,7 @@ from dendrum.geometry.space import Space
 from dendrum.pipeline import Clustering, plan
 from dendrum.tables.features import prepare
 
-#: With more clusters, some peers take minutes.
-_USUAL_K, _MOST_K = 20, 100
+_USUAL_K = 20
 _MOST_COLUMNS_FOR_TREES = 64
 
 
@@ -151,7 +150,7 @@ def _settled(table: str, rows: int, work: Work) -> Clustering:
     spec = {"metric": "jaccard" if work.name == "algorithm rock" else "euclidean", "indices": []}
     spec |= work.spec_for(table, rows)
     if work.takes_k and not work.name.startswith("index"):
-        spec["k"] = min(spec.get("k", _USUAL_K), _MOST_K)
+        spec.setdefault("k", _USUAL_K)
     return dendrum.cluster(source_of(table, rows), **spec)
 
 

@@ -8,10 +8,10 @@ from dendrum.algorithms.hierarchical.linkage.rules import RULES
 from dendrum.algorithms.hierarchical.linkage.tiny import tiny_linkage
 from dendrum.arrays import Floats
 from dendrum.errors import InputError
-from dendrum.geometry.space import OF_DIRECTIONS, Space
+from dendrum.geometry.space import ANGULAR_METRICS, FORMS, Space
 
 #: SciPy's names, and ours.
-_METRICS = {"cityblock": "manhattan"} | {name: name for name in ("euclidean", "manhattan", "chebyshev", *OF_DIRECTIONS)}
+_METRICS = {"cityblock": "manhattan"} | {name: name for name in FORMS if name != "haversine"}
 
 
 def linkage(y: ArrayLike, method: str = "single", metric: str = "euclidean") -> Floats:
@@ -26,11 +26,11 @@ def linkage(y: ArrayLike, method: str = "single", metric: str = "euclidean") -> 
     if metric != "euclidean" and RULES[method].on_centroids:
         raise InputError(f"{method} linkage needs the Euclidean metric.")
     metric = _METRICS[metric]
-    if metric in OF_DIRECTIONS:
-        _check_directions(rows, metric)
     if (merges := tiny_linkage(rows, method, metric)) is not None:
         return merges
     _check_finite(rows)
+    if metric in ANGULAR_METRICS:
+        _check_directions(rows, metric)
     return build_linkage(Space.coordinates(rows, metric), method)
 
 
@@ -40,7 +40,6 @@ def _check_finite(rows: Floats) -> None:
 
 
 def _check_directions(rows: Floats, metric: str) -> None:
-    _check_finite(rows)
     has_direction = (rows != (0 if metric == "cosine" else rows[:, :1])).any(axis=1)
     if not has_direction.all():
         raise InputError(f"Row {has_direction.argmin()} has no direction, so it has no {metric} distance.")

@@ -160,14 +160,14 @@ def to_block(metric: Metric, queries: Floats, rows: Rows, blocks: Floats, block:
 
 
 @inlined
-def to_boxes(metric: Metric, queries: Floats, row: int, boxes: Floats, node: int, farthest: bool) -> Lanes:
+def to_boxes(metric: Metric, queries: Floats, rows: Rows, boxes: Floats, node: int, farthest: bool) -> Lanes:
     """Reduced distances to the nearest, or the farthest, corner of eight boxes: [node, column, low or high, lane].
 
     Each step rounds as it does for a point in the box, so the bound holds to the last bit.
     """
-    total = lanes.filled(0.0, 0.0)
+    total = lanes.filled(0.0, lanes.spread(queries, rows, 0))
     for column in range(queries.shape[1]):
-        value = lanes.spread(queries, (row,), column)
+        value = lanes.spread(queries, rows, column)
         low, high = lanes.load(boxes, (node, column, 0)), lanes.load(boxes, (node, column, 1))
         gap = (
             lanes.maximum(value - low, high - value)

@@ -23,6 +23,8 @@ from dendrum.runtime.lanes import WIDTH, Lanes
 from dendrum.runtime.threads import in_parallel
 
 MEAN, GREATEST, LEAST = 0, 1, 2
+#: A matrix of so many cheap cells takes longer to pass from one core's cache to another's than to fill.
+CELLS_FOR_ONE_THREAD, _MOST_CHEAP_COLUMNS = 2**20, 16
 
 
 class Groups(NamedTuple):
@@ -64,6 +66,8 @@ def all_point_distances(metric: Metric, points: Floats, summary: int) -> Floats:
     blocks = pack(points)
     matrix = aligned_empty(len(blocks) * WIDTH, len(blocks) * WIDTH)
     batch = -(-rows_per_batch(len(points), points.shape[1], len(blocks)) // WIDTH)
+    if matrix.size <= CELLS_FOR_ONE_THREAD and points.shape[1] <= _MOST_CHEAP_COLUMNS:
+        batch = len(blocks)
     in_parallel(partial(fill_from_points, metric, points, blocks, summary, matrix), len(blocks), batch, report=True)
     return matrix
 

@@ -20,7 +20,7 @@ from dendrum.geometry.metric import Metric
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH, Lanes
-from dendrum.runtime.threads import take_rows
+from dendrum.runtime.threads import LIGHT_BATCH, in_parallel, take_rows
 
 #: A radius that holds every distance, and still leaves out what is marked with infinity.
 EVERYWHERE = float(np.finfo(np.float64).max)
@@ -81,17 +81,22 @@ def _family(block_count: int) -> tuple[Ints, Ints]:
 
 def least_below(index: Index, values: Floats | Ints) -> Floats:
     """By entry: each slot's value, and each subtree's least."""
-    summary = aligned_empty(len(index.vacant))
-    summary[: len(values)], summary[len(values) :] = values, np.inf
-    _summarise(index, summary, False)
-    return summary
+    return _summary(index, values, aligned_empty(len(index.vacant)), only_if_common=False)
 
 
-def common_below(index: Index, values: Floats | Ints) -> Floats:
-    """By entry: each slot's value, and the value that all the slots of a subtree share, or NaN."""
-    summary = aligned_empty(len(index.vacant))
-    summary[: len(values)], summary[len(values) :] = values, np.inf
-    _summarise(index, summary, True)
+def common_below(index: Index, values: Floats | Ints, earlier: Floats | None = None) -> Floats:
+    """By entry: each slot's value, and the value that all the slots of a subtree share, or NaN.
+
+    An `earlier` answer is overwritten, since fresh memory costs more than the summary.
+    """
+    room = aligned_empty(len(index.vacant)) if earlier is None else earlier
+    return _summary(index, values, room, only_if_common=True)
+
+
+def _summary(index: Index, values: Floats | Ints, summary: Floats, *, only_if_common: bool) -> Floats:
+    in_parallel(lambda start, stop: np.copyto(summary[start:stop], values[start:stop]), len(values), 2 * LIGHT_BATCH)
+    summary[len(values) :] = np.inf
+    _summarise(index, summary, only_if_common)
     return summary
 
 
@@ -209,7 +214,7 @@ def to_children(index: Index, queries: Floats, row: int, number: int, farthest: 
     """The reduced distances to the points of a block, or their bounds for the children of a node."""
     if number < len(index.blocks):
         return to_points(index.metric, queries, (row,), index.blocks, number)
-    return to_boxes(index.metric, queries, row, index.boxes, number - len(index.blocks), farthest)
+    return to_boxes(index.metric, queries, (row,), index.boxes, number - len(index.blocks), farthest)
 
 
 @inlined

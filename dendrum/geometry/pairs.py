@@ -5,6 +5,7 @@ after it once, and the distances count for both sides. A row thus sees the clust
 sum for the current one.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from dendrum.arrays import Flags, Floats, Ints, Labels
 from dendrum.geometry.distances import QUAD, aligned_empty, blocks_per_stretch, finish, pack, to_block
-from dendrum.geometry.group_distances import MEAN, all_point_distances
+from dendrum.geometry.group_distances import LEAST, MEAN, all_point_distances
 from dendrum.geometry.metric import Metric
 from dendrum.geometry.space import Space
 from dendrum.runtime import lanes, progress
@@ -61,6 +62,12 @@ def distance_matrix(space: Space) -> Floats:
     matrix = all_point_distances(space.formula, space.values, MEAN)[: len(space), : len(space)] * space.unit
     np.fill_diagonal(matrix, 0.0)
     return matrix
+
+
+def tabulated(space: Space) -> Space:
+    """The same distances to the last bit, each computed once and then read from a matrix."""
+    stored = Space.stored(all_point_distances(space.formula, space.values, LEAST)).take(np.arange(len(space)))
+    return replace(stored, formula=stored.formula._replace(finish=space.formula.finish), unit=space.unit)
 
 
 def cluster_distances(

@@ -19,7 +19,7 @@ class Rules(NamedTuple):
     rows: Floats
     #: Points of the same group are not neighbours.
     groups: Floats
-    #: The cost of a pair is its squared distance times 2ab / (a + b), as in Ward's method.
+    #: The cost of a pair is its squared distance times the `ward_factors` of these.
     sizes: Floats
     #: No pair costs less than the floor of either point, as under mutual reachability.
     floors: Floats
@@ -67,11 +67,15 @@ def nothing_found(queries: int, count: int, radius: float | Floats = EVERYWHERE)
 
 
 @inlined
+def ward_factors(size: float, sizes: Lanes) -> Lanes:
+    return 2.0 * size * sizes / (size + sizes)
+
+
+@inlined
 def costs_under(index: Index, rules: Rules, entry: int, number: int, distances: Lanes) -> Lanes:
     """The costs from an entry to the children of a block or node. Where either side is a subtree, they are bounds."""
     if len(rules.sizes):
-        size, sizes = rules.sizes[np.uint64(entry)], lanes.load(rules.sizes, number * WIDTH)
-        distances = distances * (2.0 * size * sizes / (size + sizes))
+        distances = distances * ward_factors(rules.sizes[np.uint64(entry)], lanes.load(rules.sizes, number * WIDTH))
     if len(rules.floors):
         floors = lanes.maximum(lanes.load(rules.floors, number * WIDTH), rules.floors[np.uint64(entry)])
         distances = lanes.maximum(distances, floors)
@@ -92,7 +96,7 @@ def beats(index: Index, found: Found, query: np.uint64, place: np.uint64, cost: 
 @inlined
 def offer_block(index: Index, found: Found, query: np.uint64, slot: int, block: int, costs: Lanes) -> float:
     """Insert the points of a block that are near enough, but not `slot`. Returns the cost of the last neighbour."""
-    one = np.uint64(1)
+    one, eight = np.uint64(1), np.uint64(WIDTH)
     last = np.uint64(found.costs.shape[1]) - one
     near = lanes.at_most(costs, found.costs[query, last])
     if slot >> 3 == block:
@@ -104,6 +108,11 @@ def offer_block(index: Index, found: Found, query: np.uint64, slot: int, block: 
         row = index.rows[np.uint64(candidate)]
         if beats(index, found, query, last, cost, row):
             place = last
+            # In a long list, eight neighbours make way at once.
+            while place >= eight and cost < found.costs[query, place - eight]:
+                place -= eight
+                lanes.store(found.costs, (query, place + one), lanes.load(found.costs, (query, place)))
+                lanes.store(found.slots, (query, place + one), lanes.load(found.slots, (query, place)))
             while place > 0 and beats(index, found, query, place - one, cost, row):
                 found.costs[query, place] = found.costs[query, place - one]
                 found.slots[query, place] = found.slots[query, place - one]

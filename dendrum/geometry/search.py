@@ -7,16 +7,17 @@ point is its own neighbour.
 import numpy as np
 
 from dendrum.arrays import Ints
-from dendrum.geometry.distances import QUAD, blocks_per_stretch, quad, rows_per_batch, to_block
-from dendrum.geometry.index import (
-    Index,
-    Walk,
-    advance,
-    descend,
-    new_walk,
-    root,
-    to_children,
+from dendrum.geometry.distances import (
+    QUAD,
+    Rows,
+    blocks_per_stretch,
+    quad,
+    rows_per_batch,
+    to_block,
+    to_boxes,
+    to_points,
 )
+from dendrum.geometry.index import Index, Walk, advance, descend, new_walk, root
 from dendrum.geometry.metric import SQUARES
 from dendrum.geometry.packets import MOST_POINTS, new_packet, walk_in_packets
 from dendrum.geometry.query import (
@@ -54,6 +55,9 @@ _BLOCKS_ALWAYS_WALKED = 128
 _PROBES = 64
 #: Past these, measured, a packet is no faster than its queries one by one.
 _MOST_COLUMNS_FOR_PACKETS, _MOST_NEIGHBORS_FOR_PACKETS = 3, 10
+#: From here on, measured, four near queries walk faster together. A step of theirs costs about two of one alone.
+_LEAST_COLUMNS_FOR_QUADS, _QUAD_STEP = 8, 2
+_QUERIES_WORTH_A_CALL, _PACKED_QUERIES_WORTH_A_CALL = 128, 2048
 #: With less, measured, rounding the rows costs more than screening by them saves.
 _LEAST_SCREENED_COLUMNS, _LEAST_SCREENED_QUERIES, _LEAST_SCREENED_BLOCKS = 96, 128, 16
 _SCREENED_AT_ONCE = 128
@@ -84,44 +88,55 @@ def _can_screen(index: Index, queries: int, blocks: int, count: int) -> bool:
 
 def search(index: Index, rules: Rules, queries: Ints, found: Found, *, walking: bool, report: bool = False) -> int:
     """Fill `found` with the neighbours of the slots `queries`. Returns the work done, in blocks scanned."""
-    if not walking or _screening_beats_walks(index, rules, queries, found):
+    if not walking or _scan_beats_walks(index, rules, queries, found):
         scan(index, rules, queries, found, range(len(index.blocks)), report=report)
         return len(queries) * len(index.blocks)
-
-    steps: list[int] = []
-
     in_packets = found.costs.shape[1] <= _MOST_NEIGHBORS_FOR_PACKETS and _packets_pay(index, rules, queries)
+    in_quads, steps = _quads_pay(index, rules, queries), []
 
     def work(start: int, stop: int) -> None:
-        if in_packets:
+        # A packet is bounded by its block's box, and a vacant slot may lie outside that.
+        if in_packets and not index.vacant[queries[start:stop]].any():
             steps.append(walk_in_packets(index, rules, queries, found, start, stop, new_packet(found.costs.shape[1])))
-        else:
-            steps.append(_walk_all(index, rules, queries, found, start, stop, new_walk()))
+            return
+        walk = new_walk()
+        rest = stop - (stop - start) % QUAD if in_quads else start
+        if start < rest:
+            steps.append(_QUAD_STEP * _walk_in_quads(index, rules, queries, found, start, rest, walk))
+        if rest < stop:
+            steps.append(_walk_all(index, rules, queries, found, rest, stop, walk))
 
-    in_parallel(work, len(queries), min(8192, max(128, len(queries) // 16)), report=report)
+    worth_a_call = _PACKED_QUERIES_WORTH_A_CALL if in_packets else _QUERIES_WORTH_A_CALL
+    in_parallel(work, len(queries), min(8192, max(worth_a_call, len(queries) // 16)), report=report)
     return sum(steps) * STEP_COST
 
 
-def _screening_beats_walks(index: Index, rules: Rules, queries: Ints, found: Found) -> bool:
-    """A tree that leads to a row's neighbours may yet prune nothing on the way to another group."""
-    if not _can_screen(index, len(queries), len(index.blocks), found.costs.shape[1]):
+def _scan_beats_walks(index: Index, rules: Rules, queries: Ints, found: Found) -> bool:
+    """A tree that leads to a wide row's neighbours may yet prune nothing on the way to another group."""
+    if index.points.shape[1] < _LEAST_SCREENED_COLUMNS or len(queries) < 4 * _SCREENING_PROBES:
         return False
+    gain = _SCREENING_GAIN if _can_screen(index, len(queries), len(index.blocks), found.costs.shape[1]) else 1
     probes = np.linspace(0, len(queries) - 1, _SCREENING_PROBES).astype(np.int64)
     trial = Found(found.costs[probes], found.slots[probes])
     steps = _walk_all(index, rules, queries[probes], trial, 0, len(probes), new_walk())
-    return steps * STEP_COST * _SCREENING_GAIN > len(probes) * len(index.blocks)
+    return steps * STEP_COST * gain > len(probes) * len(index.blocks)
 
 
 def _packets_pay(index: Index, rules: Rules, queries: Ints) -> bool:
-    """Whether most queries follow another of their block, with so few columns that the two walks would be alike."""
+    """Only in few columns are the walks of a whole block alike."""
     if rules.outsiders or index.points.shape[1] > _MOST_COLUMNS_FOR_PACKETS:
         return False
-    if not _BLOCKS_ALWAYS_WALKED < len(index.blocks) < MOST_POINTS // WIDTH:
-        return False
-    # A packet is bounded by its block's box, and a vacant slot may lie outside that.
-    if index.vacant[: len(index.rows)].max() and index.vacant[queries].any():
-        return False
-    return bool(2 * np.count_nonzero(queries[1::16] >> 3 == queries[:-1:16] >> 3) > len(queries) / 16)
+    return _BLOCKS_ALWAYS_WALKED < len(index.blocks) < MOST_POINTS // WIDTH and _mostly_in_runs(queries)
+
+
+def _quads_pay(index: Index, rules: Rules, queries: Ints) -> bool:
+    return not rules.outsiders and index.points.shape[1] >= _LEAST_COLUMNS_FOR_QUADS and _mostly_in_runs(queries)
+
+
+def _mostly_in_runs(queries: Ints) -> bool:
+    """Whether most queries follow another of their block."""
+    step = max(16, len(queries) // 1024 | 1)
+    return bool(2 * np.count_nonzero(queries[1::step] >> 3 == queries[:-1:step] >> 3) > len(queries) / step)
 
 
 def scan(index: Index, rules: Rules, queries: Ints, found: Found, blocks: range, *, report: bool = False) -> None:
@@ -145,18 +160,38 @@ def scan(index: Index, rules: Rules, queries: Ints, found: Found, blocks: range,
 @inlined
 def walk_to_nearest(index: Index, rules: Rules, slot: int, found: Found, query: int, walk: Walk) -> int:
     """Fill row `query` of `found` with the neighbours of one slot. Returns the steps taken."""
-    row, last = np.uint64(query), np.uint64(found.costs.shape[1] - 1)
-    radius = found.costs[row, last]
+    return _walk_together(index, rules, (slot,), found, query, walk)
+
+
+@inlined
+def _walk_together(index: Index, rules: Rules, slots: Rows, found: Found, first: int, walk: Walk) -> int:
+    """The slots' rows of `found` run from `first`. All enter each subtree in which one of them may gain."""
+    last = np.uint64(found.costs.shape[1] - 1)
+    radius = found.costs[np.uint64(first), last]
+    for member in range(1, len(slots)):
+        radius = max(radius, found.costs[np.uint64(first + member), last])
     depth, number, bound, steps = -1, root(index), 0.0, 0
     while number >= 0:
-        # Among many equal points, only a subtree with a lower row can change the answer.
-        if bound < radius or depth < 0 or beats(index, found, row, last, bound, rules.rows[index.entry[number]]):
-            steps += 1
-            costs = costs_under(index, rules, slot, number, to_children(index, rules.askers, slot, number, False))
-            if number < len(index.blocks):
-                radius = offer_block(index, found, row, -1 if rules.outsiders else slot, number, costs)
-            else:
-                depth = descend(walk, depth, number, costs)
+        may_gain = bound < radius or depth < 0
+        for member in range(len(slots)):
+            # Among many equal points, only a subtree with a lower row can change the answer.
+            query = np.uint64(first + member)
+            may_gain = may_gain or beats(index, found, query, last, bound, rules.rows[index.entry[number]])
+        steps += may_gain
+        if may_gain and number < len(index.blocks):
+            distances, radius = lanes.groups_of(to_points(index.metric, rules.askers, slots, index.blocks, number)), 0.0
+            for member, slot in enumerate(slots):
+                costs, own = costs_under(index, rules, slot, number, distances[member]), -1 if rules.outsiders else slot
+                radius = max(radius, offer_block(index, found, np.uint64(first + member), own, number, costs))
+        elif may_gain:
+            node, bounds = number - len(index.blocks), lanes.filled(np.inf, 0.0)
+            distances = lanes.groups_of(to_boxes(index.metric, rules.askers, slots, index.boxes, node, False))
+            for member, slot in enumerate(slots):
+                costs = costs_under(index, rules, slot, number, distances[member])
+                if len(slots) > 1:
+                    costs = lanes.where_less(found.costs[np.uint64(first + member), last], costs, np.inf, costs)
+                bounds = lanes.minimum(bounds, costs) if member else costs
+            depth = descend(walk, depth, number, bounds)
         depth, number, bound = advance(index, walk, depth, radius)
     return steps
 
@@ -166,6 +201,15 @@ def _walk_all(index: Index, rules: Rules, queries: Ints, found: Found, start: in
     steps = 0
     for query in range(start, stop):
         steps += walk_to_nearest(index, rules, queries[query], found, query, walk)
+    return steps
+
+
+@kernel
+def _walk_in_quads(index: Index, rules: Rules, queries: Ints, found: Found, start: int, stop: int, walk: Walk) -> int:
+    """Whole quads. One sum over many columns waits for each addition, so four take little longer."""
+    steps = 0
+    for first in range(start, stop, QUAD):
+        steps += _walk_together(index, rules, quad(queries, first, stop), found, first, walk)
     return steps
 
 

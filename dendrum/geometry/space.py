@@ -33,8 +33,8 @@ FORMS = {
     "correlation": (forms.SQUARES, forms.HALF),
     "haversine": (forms.SQUARES, forms.ARC),
 }
-#: These compare rows by their directions alone.
-OF_DIRECTIONS = ("cosine", "correlation")
+#: These compare rows by their directions alone, which a row may lack.
+ANGULAR_METRICS = ("cosine", "correlation")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +53,12 @@ class Space:
     def coordinates(cls, values: ArrayLike, metric: str = "euclidean") -> Space:
         """Finite values. Cosine takes no zero row, correlation no constant row, and haversine (lat, lon) degrees."""
         points = np.asarray(values, dtype=np.float64)
-        if metric == "haversine" or metric in OF_DIRECTIONS:
-            unit = EARTH_RADIUS_KM if metric == "haversine" else 1.0
-            points, offsets = _canonical(on_the_sphere(points, metric)), np.zeros(1)
+        if metric == "haversine":
+            points, offsets, unit = _canonical(_on_the_globe(points)), np.zeros(1), EARTH_RADIUS_KM
+        elif metric in ANGULAR_METRICS:
+            from dendrum.geometry.directions import directions_of
+
+            points, offsets, unit = directions_of(points, centred=metric == "correlation"), np.zeros(1), 1.0
         else:
             offsets, unit = _conditioning(points)
             points = _canonical(_conditioned(points, offsets, unit))
@@ -165,9 +168,9 @@ def _conditioning(points: Floats) -> tuple[Floats, float]:
     extremes = _column_extremes(points)
     offsets = exact_offset(*extremes)
     size = np.maximum.reduce(np.abs(extremes - offsets), None)
-    return offsets, 1.0 if size == 0 or 1 / MOST_PLAIN_SIZE < size < MOST_PLAIN_SIZE else float(
-        np.ldexp(1.0, np.frexp(size)[1] - 1)
-    )
+    if size == 0 or 1 / MOST_PLAIN_SIZE < size < MOST_PLAIN_SIZE:
+        return offsets, 1.0
+    return offsets, float(np.ldexp(1.0, np.frexp(size)[1] - 1))
 
 
 def _conditioned(points: Floats, offsets: Floats | float, unit: float) -> Floats:
@@ -179,16 +182,6 @@ def _column_extremes(points: Floats) -> Floats:
     # NumPy reduces a narrow table down its rows ten times slower than along them.
     columns = points.T.copy() if points.shape[1] <= 16 else points.T
     return np.array([np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)])
-
-
-def on_the_sphere(points: Floats, metric: str) -> Floats:
-    if metric == "haversine":
-        return _on_the_globe(points)
-    if metric == "correlation":
-        points = points - points.mean(axis=1, keepdims=True)
-    # Dividing by the largest entry first keeps the squares finite, and makes parallel rows equal more often.
-    points = points / np.abs(points).max(axis=1, keepdims=True)
-    return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
 def _on_the_globe(degrees: Floats) -> Floats:

@@ -19,7 +19,7 @@ from dendrum.geometry.union_find import find_root
 from dendrum.runtime import progress
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
-from dendrum.runtime.threads import LIGHT_BATCH, in_parallel, take_rows
+from dendrum.runtime.threads import LIGHT_BATCH, in_parallel, take_rows, thread_count
 
 #: One in so many waiting points searches first. Their edges limit the others' searches, and show what those will cost.
 _SCOUT_STEP = 32
@@ -74,13 +74,16 @@ def spanning_tree(index: Index, floors: Floats | None = None, neighbors: Found |
     # The rounds share their room, since fresh memory costs as much as a pass over it.
     waiting, asked = np.empty(size, np.int64), Found(np.empty((size, 1)), np.empty((size, 1), np.int64))
     shortest, sources, all_numbers = np.empty(size), np.empty(size, np.int64), np.empty(size, np.int64)
+    groups = None
     while count > 1:
         progress.report(1 - 0.5 * np.log(count) / np.log(size))
         forest = _Forest(components, partners, bounds, ranks, shortest[:count], sources[:count])
         in_parallel(partial(_pass_inner_neighbors, forest, neighbors), size, LIGHT_BATCH)
-        queries = waiting[: _take_known_edges(forest, waiting)]
+        in_parallel(partial(_take_known_edges, forest), count, max(LIGHT_BATCH // 4, -(-count // thread_count())))
+        queries = waiting[: _list_hopeful(forest, waiting)]
         if len(queries):
-            rules = rules._replace(groups=common_below(index, components))
+            groups = common_below(index, components, groups)
+            rules = rules._replace(groups=groups)
             for step in (_SCOUT_STEP, 1):
                 slots = queries if step == 1 else queries[::step].copy()
                 posed = _pose_queries(forest, slots, reach, asked)
@@ -172,12 +175,17 @@ def _pass_inner_neighbors(forest: _Forest, neighbors: Found, start: int, stop: i
 
 
 @kernel
-def _take_known_edges(forest: _Forest, waiting: Ints) -> int:
-    """Offer each point's known edge. Returns how many have none and may have a better one, and lists them."""
-    forest.shortest[:] = EVERYWHERE
+def _take_known_edges(forest: _Forest, start: int, stop: int) -> None:
+    """Offer the known edges of some components. Their points lie close together, so the others are passed quickly."""
+    forest.shortest[start:stop] = EVERYWHERE
     for slot in range(np.uint64(len(forest.components))):
-        if forest.partners[slot] >= 0:
+        if start <= forest.components[slot] < stop and forest.partners[slot] >= 0:
             _offer_edge(forest, slot)
+
+
+@kernel
+def _list_hopeful(forest: _Forest, waiting: Ints) -> int:
+    """The points that have no known edge, and may have a better one than their component's. Returns their count."""
     count = np.uint64(0)
     for slot in range(np.uint64(len(forest.components))):
         waiting[count] = slot

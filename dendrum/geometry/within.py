@@ -71,12 +71,13 @@ def keeping(index: Index, kept: Flags) -> Index:
     return thinned
 
 
-def count_within(index: Index, radius: float, most: int) -> Floats:
-    """By slot: the points within a reduced `radius`, itself included, counted up to `most`."""
-    counts = aligned_empty(len(index.blocks) * WIDTH)
+def count_within(index: Index, radius: float, most: int, weights: Ints | int = 1) -> Floats:
+    """By slot: the `weights` of the points within a reduced `radius`, itself included, counted up to `most`."""
+    counts, padded = aligned_empty(len(index.blocks) * WIDTH), np.zeros((len(index.blocks) * WIDTH, 1))
+    padded[: len(index.rows), 0] = weights
 
     def work(start: int, stop: int) -> None:
-        _count(index, radius, float(most), counts, start, stop, new_walk())
+        _count(index, padded, radius, float(most), counts, (start, stop), new_walk())
 
     in_parallel(work, len(index.blocks), _blocks_a_batch(index), report=True)
     return counts[: len(index.rows)]
@@ -97,7 +98,8 @@ def components_within(index: Index, radius: float) -> Ints:
 
 
 def _blocks_a_batch(index: Index) -> int:
-    return max(8, min(len(index.blocks) // 64, 4096 // index.points.shape[1]))
+    columns = index.points.shape[1]
+    return max(8, min(max(len(index.blocks) // 64, 256 // columns), 4096 // columns))
 
 
 def _run_round(index: Index, this_round: _Round, roots: Ints) -> None:
@@ -162,8 +164,11 @@ def _from_quad(index: Index, first: int, block: int) -> Lanes:
 
 
 @kernel
-def _count(index: Index, radius: float, most: float, counts: Floats, start: int, stop: int, walk: Walk) -> None:
-    for block in range(start, stop):
+def _count(
+    index: Index, weights: Floats, radius: float, most: float, counts: Floats, blocks: tuple[int, int], walk: Walk
+) -> None:
+    """`weights` is [slot, 0], filled up to whole blocks with 0."""
+    for block in range(blocks[0], blocks[1]):
         found = lanes.filled(0.0, 0.0)
         depth, number = -1, root(index)
         while number >= 0:
@@ -172,12 +177,9 @@ def _count(index: Index, radius: float, most: float, counts: Floats, start: int,
             else:
                 # Distances are symmetric, so the other block's points ask, and the lanes are ours.
                 for first in range(number * WIDTH, (number + 1) * WIDTH, QUAD):
-                    inside = lanes.groups_of(lanes.where_less(radius, _from_quad(index, first, block), 0.0, 1.0))
-                    if first + QUAD <= len(index.rows):
-                        found = found + ((inside[0] + inside[1]) + (inside[2] + inside[3]))
-                    else:
-                        for member in range(len(index.rows) - first):
-                            found = found + inside[member]
+                    theirs = lanes.spread(weights, (first, first + 1, first + 2, first + 3), 0)
+                    inside = lanes.groups_of(lanes.where_less(radius, _from_quad(index, first, block), 0.0, theirs))
+                    found = found + ((inside[0] + inside[1]) + (inside[2] + inside[3]))
             asking = lanes.at_most(found, most - 1.0)
             if not asking:
                 break

@@ -84,7 +84,9 @@ def _llvm(builder: ir.IRBuilder, name: str, *operands: ir.Value) -> ir.Value:
     return builder.call(cgutils.get_or_insert_function(builder.module, function_type, full_name), operands)
 
 
-def _address(context: Any, builder: ir.IRBuilder, array_type: Any, array: ir.Value, at: Sequence[ir.Value]) -> ir.Value:
+def address_of(
+    context: Any, builder: ir.IRBuilder, array_type: Any, array: ir.Value, at: Sequence[ir.Value]
+) -> ir.Value:
     """The address of `array[at]`, with missing indices taken as 0. There is no bounds check."""
     indices = [*at, *[_INT64(0)] * (array_type.ndim - len(at))]
     structure = context.make_array(array_type)(context, builder, array)
@@ -93,7 +95,7 @@ def _address(context: Any, builder: ir.IRBuilder, array_type: Any, array: ir.Val
 
 def _group_address(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
     at = cgutils.unpack_tuple(builder, values[1]) if isinstance(signature.args[1], types.BaseTuple) else [values[1]]
-    address = _address(context, builder, signature.args[0], values[0], at)
+    address = address_of(context, builder, signature.args[0], values[0], at)
     return builder.bitcast(address, ir.VectorType(_DOUBLE, WIDTH).as_pointer())
 
 
@@ -128,7 +130,7 @@ def store_turned(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Defi
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
         for lane in range(WIDTH):
             across = shuffle(builder, values[3], range(lane, lanes.width, WIDTH))
-            address = _address(context, builder, matrix, values[0], [builder.add(values[1], _INT64(lane)), values[2]])
+            address = address_of(context, builder, matrix, values[0], [builder.add(values[1], _INT64(lane)), values[2]])
             builder.store(across, builder.bitcast(address, across.type.as_pointer()), align=8)
         return context.get_dummy_value()
 
@@ -140,7 +142,7 @@ def prefetch(_: Any, array: Any, row: Any) -> Definition:
     """Start to bring `array[row]` into the cache."""
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
-        address = builder.bitcast(_address(context, builder, array, values[0], values[1:]), cgutils.voidptr_t)
+        address = builder.bitcast(address_of(context, builder, array, values[0], values[1:]), cgutils.voidptr_t)
         function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
         function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
         builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])  # To read, for long, as data.
@@ -155,7 +157,7 @@ def spread(_: Any, array: Any, rows: Any, column: Any) -> Definition:
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
         numbers = [
-            builder.load(_address(context, builder, array, values[0], [row, values[2]]))
+            builder.load(address_of(context, builder, array, values[0], [row, values[2]]))
             for row in cgutils.unpack_tuple(builder, values[1])
         ]
         return _vector(builder, [number for number in numbers for _ in range(WIDTH)])
@@ -175,7 +177,7 @@ def gather(_: Any, matrix: Any, rows: Any, columns: Any) -> Definition:
             return builder.fptosi(builder.extract_element(vector, _INT32(lane)), _INT64)
 
         def cell(row: ir.Value, lane: int) -> ir.Value:
-            return _address(context, builder, matrix, values[0], [row, whole(values[2], lane)])
+            return address_of(context, builder, matrix, values[0], [row, whole(values[2], lane)])
 
         starts = [whole(values[1], lane) for lane in range(0, rows.width, WIDTH)]
         result = cgutils.alloca_once(builder, values[1].type)

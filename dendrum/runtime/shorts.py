@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from dendrum.runtime.lanes import WIDTH, Definition, shuffle
+from dendrum.runtime.lanes import WIDTH, Definition, address_of, shuffle
 
 _INT32 = ir.IntType(32)
 _SHORTS, _PRODUCTS = ir.VectorType(ir.IntType(16), 2 * WIDTH), ir.VectorType(_INT32, 2 * WIDTH)
@@ -33,10 +33,7 @@ class _ShortsModel(models.PrimitiveModel):
 
 def _read(context: Any, builder: ir.IRBuilder, signature: Any, values: Any, form: ir.Type, place: ir.Value) -> ir.Value:
     """The row `array[at]` is taken as a run of values of this form. There is no bounds check."""
-    array_type, at = signature.args[0], [*cgutils.unpack_tuple(builder, values[1]), ir.IntType(64)(0)]
-    row = cgutils.get_item_pointer(
-        context, builder, array_type, context.make_array(array_type)(context, builder, values[0]), at
-    )
+    row = address_of(context, builder, signature.args[0], values[0], cgutils.unpack_tuple(builder, values[1]))
     return builder.load(builder.gep(builder.bitcast(row, form.as_pointer()), [place]), align=1)
 
 

@@ -65,6 +65,7 @@ def test_takes_any_array_and_leaves_it_alone():
         ((np.eye(3), "single", "canberra"), "one of cityblock"),
         (([[1, 2], [0, 0]], "single", "cosine"), "Row 1"),
         (([[3, 3], [1, 2]], "single", "correlation"), "Row 0"),
+        (([[1, 2, 4], [0.1, 0.1, 0.1]], "single", "correlation"), "Row 1"),
     ],
 )
 def test_refusals_name_their_cause(arguments, cause):

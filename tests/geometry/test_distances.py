@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dendrum.geometry.distances import finished
-from dendrum.geometry.pairs import distance_matrix
+from dendrum.geometry.pairs import distance_matrix, tabulated
 from dendrum.geometry.space import Space
 from tests.support import spaces
 
@@ -54,3 +54,15 @@ def test_great_circles_have_all_their_digits():
     sines = np.concatenate([np.linspace(0, 1, 4001), np.geomspace(1e-100, 1, 400), np.nextafter([0.5, 0.5], [0, 1])])
     formula = Space.coordinates([[0, 0]], "haversine").formula
     np.testing.assert_allclose(finished(formula, (2 * sines) ** 2, 1.0), 2 * np.arcsin(sines), rtol=1e-15)
+
+
+@pytest.mark.parametrize("kind", spaces.KINDS)
+def test_tabulating_changes_no_bit(kind):
+    space, _ = spaces.space_and_distances(kind, 37)
+    np.testing.assert_array_equal(distance_matrix(tabulated(space)), distance_matrix(space))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_parallel_rows_of_any_size_are_one_row(metric):
+    rows = np.outer([1, 3, 2.0**-1000, 2.0**1000], [1.0, -0.0, 2.0, 5.0])
+    assert len(Space.coordinates(rows, metric).distinct.counts) == 1

@@ -25,4 +25,15 @@ def always_in_packets(monkeypatch):
     monkeypatch.setattr(search, "_packets_pay", lambda index, rules, queries: not rules.outsiders)
 
 
-SEARCH_ROUTES = {"walk": always_walk, "packets": always_in_packets, "scan": always_scan, "screen": always_screened}
+def always_in_quads(monkeypatch):
+    always_walk(monkeypatch)
+    monkeypatch.setattr(search, "_quads_pay", lambda index, rules, queries: True)
+
+
+SEARCH_ROUTES = {
+    "walk": always_walk,
+    "quads": always_in_quads,
+    "packets": always_in_packets,
+    "scan": always_scan,
+    "screen": always_screened,
+}

@@ -2,6 +2,7 @@
 
 from dendrum.algorithms.algorithm import Cost, Parameters, Problem
 from dendrum.algorithms.density.parameters import MOST_USUAL_NEIGHBORS, usual_min_points, usual_neighbors
+from dendrum.algorithms.density.piles import MOST_TABULATED, is_worth_tabulating
 from dendrum.algorithms.search_cost import Breadth, search_seconds
 
 #: The table's copy in the index, its blocks and boxes, and the same again for the distinct rows.
@@ -23,6 +24,12 @@ def _cost(problem: Problem, seconds: float, bytes_a_row: int, fixed_bytes: int =
     return Cost(0.005 + seconds + rows * (columns + 10) * 1e-8, memory)
 
 
+def _matrix_bytes(problem: Problem) -> int:
+    """Of the distinct rows, if they are few, or else of the sample that the modes are found in."""
+    rows = min(problem.summary.rows, MOST_TABULATED)
+    return 8 * (rows + 8) ** 2 * is_worth_tabulating(rows, problem.features.width)
+
+
 def _min_points(problem: Problem, parameters: Parameters) -> int:
     rows = problem.summary.rows
     return min(rows, parameters.get("min_points") or parameters.get("min_cluster_size") or usual_min_points(rows))
@@ -40,25 +47,23 @@ def listed_for_sharing(problem: Problem, parameters: Parameters) -> int:
 
 def dbscan(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
-    curve_bytes = 32 * min_points * min(problem.summary.rows, 4096)
-    # Choosing eps takes from one run to a dozen, and each run meets the copies of a row one by one.
-    one_run = search_seconds(problem.summary.rows, Breadth.of(problem.features), min(min_points, 20))
-    seconds = (1 if "eps" in parameters else 2) * one_run
-    return _cost(problem, seconds, 320, curve_bytes, smoothing=min_points)
+    curve_bytes = 48 * min_points * min(problem.summary.rows, 4096)
+    # Choosing eps takes from one run to a dozen.
+    seconds = (1 if "eps" in parameters else 2) * _search_seconds(problem, min(min_points, 20))
+    return _cost(problem, seconds, 400, curve_bytes + _matrix_bytes(problem), smoothing=min_points)
 
 
 def hdbscan(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
     seconds = _search_seconds(problem, min_points) + 0.5 * _search_seconds(problem, 8)
-    return _cost(
-        problem, seconds, 520, min(_BYTES_A_BATCH, 48 * max(min_points, 8) * problem.summary.rows), smoothing=min_points
-    )
+    lists_bytes = min(_BYTES_A_BATCH, 48 * max(min_points, 8) * problem.summary.rows)
+    return _cost(problem, seconds, 520, lists_bytes + _matrix_bytes(problem), smoothing=min_points)
 
 
 def optics(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
     seconds = hdbscan(problem, parameters).seconds + dbscan(problem, parameters).seconds
-    return _cost(problem, seconds, 600 + 56 * max(min_points, 8), smoothing=min_points)
+    return _cost(problem, seconds, 600 + 56 * max(min_points, 8), _matrix_bytes(problem), smoothing=min_points)
 
 
 def shared_neighbors(problem: Problem, parameters: Parameters) -> Cost:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dendrum.algorithms.density.piles import filling_distances, piles_needed
 from dendrum.arrays import Floats, Ints
 from dendrum.evaluation.sampling import sample_of
 
@@ -22,13 +23,23 @@ _KNEE_SLOPE = 1.5
 PAST_THE_RIM = 1 + 1e-9
 
 
-def k_distances(space: Space, min_points: int, rows: Ints, seed: int, most: int = _MOST_ROWS_MEASURED) -> Floats:
-    """For `rows`, or a sample of them, the distance to the `min_points`-th nearest row, itself included. Rising."""
-    from dendrum.geometry.neighbors import nearest_among
+def k_distances(
+    space: Space, min_points: int, rows: Ints, seed: int, most: int = _MOST_ROWS_MEASURED, counts: Ints | None = None
+) -> Floats:
+    """For `rows`, or a sample of them, the distance to the `min_points`-th nearest row, itself included. Rising.
+
+    With `counts`, the space's rows are piles, and `rows` may name one several times.
+    """
+    from dendrum.geometry.neighbors import nearest_neighbors
 
     # A list of k neighbours can cost k squared to keep in order.
     rows = rows[sample_of(len(rows), max(64, min(most, 2**28 // min_points**2)), seed)]
-    return np.sort(nearest_among(space, space.take(rows), min_points).distances[:, -1])
+    counts = np.ones(len(space), np.int64) if counts is None else counts
+    if not (listed := piles_needed(counts, min_points - 1)):
+        return np.zeros(len(rows))
+    asked, times = np.unique(rows, return_counts=True)
+    distances, others = nearest_neighbors(space, listed, asked)
+    return np.sort(filling_distances(distances, counts[others], min_points - counts[asked]).repeat(times))
 
 
 def knee(rising: Floats) -> float:

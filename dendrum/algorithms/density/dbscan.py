@@ -8,7 +8,9 @@ No neighbourhood is stored: memory is linear at any `eps`.
 from dendrum.algorithms.algorithm import Algorithm, Outcome, Parameters, Task
 from dendrum.algorithms.density import cost
 from dendrum.algorithms.density.parameters import MinPointsParameters, distance_field, min_points_for, settle_min_points
+from dendrum.algorithms.density.piles import piles_for_many_searches
 from dendrum.algorithms.density.roles import roles
+from dendrum.runtime import progress
 
 
 class DbscanParameters(MinPointsParameters):
@@ -22,7 +24,10 @@ def run(task: Task, parameters: Parameters) -> Outcome:
     from dendrum.algorithms.density.regions import MOST_COUNTED
 
     min_points = min_points_for(task.space, parameters)
-    eps, (labels, core, density), details = cut_at_eps(task.space, parameters.get("eps"), min_points, task.seed)
+    with progress.part(0.0, 0.0):
+        piles = piles_for_many_searches(task.space)
+    eps, regions, details = cut_at_eps(piles, parameters.get("eps"), min_points, task.seed)
+    labels, core, density = regions.by_row(piles)
     return Outcome(
         labels=labels,
         parameters={"eps": eps, "min_points": min_points},

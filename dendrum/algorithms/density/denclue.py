@@ -20,7 +20,7 @@ from dendrum.algorithms.landmarks import LabelledRows, Landmarks, some_rows
 from dendrum.arrays import NOISE, Labels
 from dendrum.evaluation.sampling import sample_of
 from dendrum.fields import Number
-from dendrum.geometry.space import OF_DIRECTIONS, Space
+from dendrum.geometry.space import ANGULAR_METRICS, Space
 from dendrum.runtime import progress
 
 #: The default bandwidth, as a share of the distance within which a typical row has the square root of all rows.
@@ -54,7 +54,7 @@ def _bandwidth_and_curve(task: Task) -> tuple[float, Parameters]:
     distances = curves.k_distances(sample, rank, np.arange(len(sample)), task.seed, most=512)
     typical = float(np.median(distances)) or 1.0
     # One less a cosine grows as the square of the straight line that the kernel measures.
-    share = _BANDWIDTH_SHARE**2 if task.space.metric in OF_DIRECTIONS else _BANDWIDTH_SHARE
+    share = _BANDWIDTH_SHARE**2 if task.space.metric in ANGULAR_METRICS else _BANDWIDTH_SHARE
     if is_a_handful_of_piles(task.space):
         typical, share = float(distances[0]) or 1.0, share**3
     return share * typical, curves.rising_curve(distances, "distance", len(distinct))

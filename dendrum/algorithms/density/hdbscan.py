@@ -19,7 +19,7 @@ from dendrum.algorithms.density.parameters import (
     settle_min_points,
     spacing_of_copies,
 )
-from dendrum.algorithms.density.piles import piles_of
+from dendrum.algorithms.density.piles import piles_for_many_searches
 from dendrum.algorithms.density.roles import roles
 from dendrum.arrays import NOISE, Floats
 from dendrum.fields import Flag, Whole
@@ -68,13 +68,15 @@ def run(task: Task, parameters: Parameters) -> Outcome:
     from dendrum.geometry.distances import finished
     from dendrum.geometry.spanning_tree import Edges
 
-    space, piles, by_default = task.space, piles_of(task.space), "min_cluster_size" not in parameters
-    modes = cache(partial(find_modes, space, task.seed))
+    space, by_default = task.space, "min_cluster_size" not in parameters
+    with progress.part(0.0, 0.0):
+        piles = piles_for_many_searches(space)
+    modes = cache(partial(find_modes, piles, task.seed))
     with progress.part(0.0, 0.02):
         min_points, least_size = defaults.sizes(space, parameters, modes)
         flags = dict.fromkeys(("allow_single_cluster", "keep_modes_apart"), by_default)
         chosen = {"min_points": min_points, "min_cluster_size": least_size} | flags | parameters
-        if by_default and "min_eps" not in chosen and (spacing := spacing_of_copies(space, task.seed)):
+        if by_default and "min_eps" not in chosen and (spacing := spacing_of_copies(piles, task.seed)):
             chosen["min_eps"] = spacing
     with progress.part(0.02, 0.9):
         cores, tree, _ = mutual_reachability(piles, min_points)
@@ -94,7 +96,7 @@ def run(task: Task, parameters: Parameters) -> Outcome:
         barred = None
         with progress.part(0.9, 0.9):
             if chosen["keep_modes_apart"] and (found := modes()):
-                barred = across_valleys(condensed.clusters, condensed.homes[piles.of_row[found.rows]], found.groups)
+                barred = across_valleys(condensed.clusters, condensed.homes[found.piles], found.groups)
         labels = most_stable(condensed.clusters, barred)[condensed.homes]
         if chosen.get("min_eps", 0.0) >= longest:
             # No radius that counts parts the rows.

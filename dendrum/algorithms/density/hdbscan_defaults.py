@@ -28,7 +28,7 @@ def sizes(space: Space, parameters: Parameters, modes: Callable[[], Modes | None
     rows = min(len(space), 2 * copies * len(space.distinct.counts))
     usual = math.isqrt(rows)
     if found := modes():
-        usual = min(usual, int(_SHARE_OF_SMALLEST_MODE * rows * np.bincount(found.groups).min() / len(found.rows)))
+        usual = min(usual, int(_SHARE_OF_SMALLEST_MODE * rows * np.bincount(found.groups).min() / len(found.piles)))
     # The copies of one rounded value must not be enough for a cluster.
     return min_points, max(2, min(max(usual, 5, 3 * copies), len(space) // 3), min_points)
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.density.curves import PAST_THE_RIM
+from dendrum.algorithms.density.piles import Piles, for_many_searches
 from dendrum.algorithms.hierarchical.merged_pairs import linkage_of_edges
 from dendrum.arrays import NOISE, Floats, Ints, Labels
 from dendrum.evaluation.sampling import sample_of
-from dendrum.geometry.metric import AS_IT_IS, SQUARES
+from dendrum.geometry.metric import AS_IT_IS
 from dendrum.geometry.neighbors import nearest_among, nearest_neighbors
-from dendrum.geometry.space import Space
 from dendrum.geometry.spanning_tree import spanning_tree
 from dendrum.runtime import progress
 from dendrum.trees.layout import lay_out, side_sizes
@@ -32,25 +32,27 @@ _INVERSE_DIMENSIONS, _CHANCE_DEPTHS = (0.4, 0.53, 0.58, 1.0), (0.6, 0.9, 1.7, 2.
 
 
 class Modes(NamedTuple):
-    rows: Ints
-    #: The group of each of `rows`, from 0. There are two or more.
+    piles: Ints
+    #: The group of each of `piles`, from 0. There are two or more.
     groups: Labels
 
 
-def find_modes(space: Space, seed: int) -> Modes | None:
+def find_modes(piles: Piles, seed: int) -> Modes | None:
     """None if no valley parts the rows."""
-    distinct = space.distinct.first_rows
-    rows = distinct[sample_of(len(distinct), _MOST_ROWS, seed)]
+    space, rows = piles.space, sample_of(len(piles.space), _MOST_ROWS, seed)
     smoothing = max(_LEAST_SMOOTHING, math.isqrt(len(rows)) // 2)
     if len(rows) <= 2 * smoothing:
         return None
     # Distances stay reduced, which is what the spanning tree takes.
     sample = replace(space.take(rows), formula=space.formula._replace(finish=AS_IT_IS), unit=1.0)
-    with progress.part(0.0, 0.4):
+    with progress.part(0.0, 0.2):
+        sample = for_many_searches(sample)
+    with progress.part(0.2, 0.4):
         distances = nearest_neighbors(sample, min(_COUNTED * smoothing, len(rows) - 1)).distances
     with progress.part(0.4, 0.9):
         linkage = linkage_of_edges(spanning_tree(sample.index, distances[:, smoothing - 1]))
-    if sample.formula.form == SQUARES:
+    if space.formula.finish != AS_IT_IS:
+        # The reduced distances are squares.
         distances, linkage[:, 2] = np.sqrt(distances), np.sqrt(linkage[:, 2])
     groups = _innermost_sides(linkage, distances, smoothing)
     if (inside := groups != NOISE).any():

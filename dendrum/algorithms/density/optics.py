@@ -13,7 +13,7 @@ from marshmallow import validate
 from dendrum.algorithms.algorithm import Algorithm, Outcome, Parameters, Problem, Task
 from dendrum.algorithms.density import cost
 from dendrum.algorithms.density.parameters import MinPointsParameters, distance_field, min_points_for, settle_min_points
-from dendrum.algorithms.density.piles import piles_of
+from dendrum.algorithms.density.piles import piles_for_many_searches
 from dendrum.algorithms.density.roles import roles
 from dendrum.arrays import Floats, Ints
 from dendrum.errors import InputError
@@ -48,7 +48,8 @@ def run(task: Task, parameters: Parameters) -> Outcome:
     from dendrum.geometry.distances import finished
     from dendrum.geometry.within import reduced_radius
 
-    space, piles = task.space, piles_of(task.space)
+    with progress.part(0.0, 0.0):
+        space, piles = task.space, piles_for_many_searches(task.space)
     min_points, max_eps = min_points_for(space, parameters), parameters.get("max_eps", np.inf)
     with progress.part(0.0, 0.7):
         reach = mutual_reachability(piles, min_points, keep_neighbors=True)
@@ -68,8 +69,9 @@ def run(task: Task, parameters: Parameters) -> Outcome:
         labels, core = valleys[last_copies[piles.of_row]], cores <= max_eps
     else:
         with progress.part(0.75, 1.0):
-            cut = cut_at_eps(space, parameters.get("eps"), min_points, task.seed, max_eps)
-        chosen["eps"], (labels, core, _), details = cut
+            cut = cut_at_eps(piles, parameters.get("eps"), min_points, task.seed, max_eps)
+        chosen["eps"], details = cut.eps, cut.details
+        labels, core, _ = cut.regions.by_row(piles)
     return Outcome(
         labels=labels,
         parameters=chosen,

@@ -10,7 +10,7 @@ from marshmallow import Schema, validate
 
 from dendrum.algorithms.algorithm import Parameters, Problem
 from dendrum.algorithms.density import curves
-from dendrum.algorithms.density.piles import is_a_handful_of_piles, piles_of
+from dendrum.algorithms.density.piles import Piles, is_a_handful_of_piles
 from dendrum.errors import InputError
 from dendrum.fields import Number, Whole
 from dendrum.trees.suggestions import MOST_PILES
@@ -54,12 +54,12 @@ def typical_copies(space: Space) -> int:
     return int(np.median(counts)) if MOST_PILES < len(counts) < len(space) else 1
 
 
-def spacing_of_copies(space: Space, seed: int) -> float:
+def spacing_of_copies(piles: Piles, seed: int) -> float:
     """Where rows repeat, the radius that takes most values to the next two. Under it, a density only counts copies."""
-    counts = space.distinct.counts
+    counts = piles.counts
     if len(counts) <= MOST_PILES or counts.max() < usual_min_points(len(counts)):
         return 0.0
-    return curves.knee(curves.k_distances(piles_of(space).space, 3, np.arange(len(counts)), seed)) * curves.PAST_THE_RIM
+    return curves.knee(curves.k_distances(piles.space, 3, np.arange(len(counts)), seed)) * curves.PAST_THE_RIM
 
 
 def usual_min_points(rows: int) -> int:

@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from dendrum.algorithms.density.sharing import once
-from dendrum.arrays import Ints
+from dendrum.arrays import Floats, Ints
 from dendrum.geometry.space import Space
+
+#: With fewer columns, as measured, a distance is computed again about as fast as it is read.
+MOST_TABULATED, _LEAST_TABULATED_COLUMNS = 2048, 64
 
 
 class Piles(NamedTuple):
@@ -15,6 +20,35 @@ class Piles(NamedTuple):
 
 def piles_of(space: Space) -> Piles:
     return once("piles", space, None, lambda: _piles(space))
+
+
+def piles_for_many_searches(space: Space) -> Piles:
+    """Only their distances count, so these may come from a matrix."""
+    piles = piles_of(space)
+    return once("tabulated", piles, None, lambda: piles._replace(space=for_many_searches(piles.space)))
+
+
+def for_many_searches(space: Space) -> Space:
+    """Lists, a spanning tree and trial radii meet most pairs, and many again. So a few wide rows get a matrix."""
+    from dendrum.geometry.pairs import tabulated
+
+    return tabulated(space) if is_worth_tabulating(*space.values.shape) else space
+
+
+def is_worth_tabulating(rows: int, columns: int) -> bool:
+    return rows <= MOST_TABULATED and columns >= _LEAST_TABULATED_COLUMNS
+
+
+def piles_needed(counts: Ints, rows: int) -> int:
+    """How many other piles hold so many rows, even if they are the smallest."""
+    most = min(rows, len(counts) - 1)
+    return int(np.count_nonzero(np.append(0, np.sort(np.partition(counts, most)[:most])).cumsum()[:-1] < rows))
+
+
+def filling_distances(distances: Floats, counts: Ints, wanted: Ints) -> Floats:
+    """The distance at which each list of piles, with these `counts`, has brought `wanted` rows."""
+    ranks = (counts.cumsum(axis=1) < wanted[:, None]).sum(axis=1)
+    return np.where(wanted > 0, distances[np.arange(len(ranks)), ranks], 0.0)
 
 
 def is_a_handful_of_piles(space: Space) -> bool:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.density.neighbor_lists import NEIGHBORS_FOR_A_TREE, lists_of_slots
-from dendrum.algorithms.density.piles import Piles
+from dendrum.algorithms.density.piles import Piles, filling_distances, piles_needed
 from dendrum.algorithms.density.sharing import once
-from dendrum.arrays import Floats, Ints
+from dendrum.arrays import Floats
 from dendrum.geometry.query import Found, nothing_found
 from dendrum.geometry.spanning_tree import Edges, spanning_tree
 from dendrum.runtime import progress
@@ -29,7 +29,7 @@ class Reachability(NamedTuple):
 
 def mutual_reachability(piles: Piles, min_points: int, *, keep_neighbors: bool = False) -> Reachability:
     index, size = piles.space.index, len(piles.space)
-    needed, for_tree = _piles_needed(piles, min_points - 1), min(NEIGHBORS_FOR_A_TREE, size - 1)
+    needed, for_tree = piles_needed(piles.counts, min_points - 1), min(NEIGHBORS_FOR_A_TREE, size - 1)
     listed = max(needed, for_tree)
     core_distances, found, nearest = np.zeros(size), nothing_found(size, 0), nothing_found(size, for_tree)
     if listed:
@@ -41,7 +41,8 @@ def mutual_reachability(piles: Piles, min_points: int, *, keep_neighbors: bool =
                 found = lists_of_slots(piles.space, listed, slots)
             nearest.costs[slots], nearest.slots[slots] = found.costs[:, :for_tree], found.slots[:, :for_tree]
             if size < len(piles.of_row):
-                core_distances[index.rows[slots]] = _filling_distances(found, counts, min_points - counts[slots])
+                wanted = min_points - counts[slots]
+                core_distances[index.rows[slots]] = filling_distances(found.costs, counts[found.slots], wanted)
             elif needed:
                 core_distances[index.rows[slots]] = found.costs[:, needed - 1]
     with progress.part(0.7, 1.0):
@@ -52,15 +53,3 @@ def mutual_reachability(piles: Piles, min_points: int, *, keep_neighbors: bool =
     # Callers turn the lengths into distances in place.
     tree = tree._replace(lengths=tree.lengths.copy())
     return Reachability(core_distances, tree, found if keep_neighbors else nothing_found(0, 0))
-
-
-def _piles_needed(piles: Piles, rows: int) -> int:
-    """How many other piles hold so many rows, even if they are the smallest."""
-    most = min(rows, len(piles.counts) - 1)
-    return int(np.count_nonzero(np.append(0, np.sort(np.partition(piles.counts, most)[:most])).cumsum()[:-1] < rows))
-
-
-def _filling_distances(found: Found, counts: Ints, wanted: Ints) -> Floats:
-    """The distance at which each list of piles has brought `wanted` rows."""
-    ranks = (counts[found.slots].cumsum(axis=1) < wanted[:, None]).sum(axis=1)
-    return np.where(wanted > 0, found.costs[np.arange(len(ranks)), ranks], 0.0)

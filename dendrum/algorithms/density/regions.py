@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dendrum.algorithms.density.piles import Piles
 from dendrum.algorithms.density.roles import renumbered
 from dendrum.arrays import NOISE, Flags, Labels
 from dendrum.geometry.query import nothing_found, rules_for_outsiders
 from dendrum.geometry.search import search, walks_pay
-from dendrum.geometry.space import Space
 from dendrum.geometry.within import components_within, count_within, keeping, reduced_radius
 from dendrum.runtime import progress
 
@@ -18,17 +18,23 @@ MOST_COUNTED = 1000
 
 
 class DenseRegions(NamedTuple):
+    """By pile."""
+
     labels: Labels
     core: Flags
     #: The rows within `eps`.
     density: NDArray[np.int32]
 
+    def by_row(self, piles: Piles) -> "DenseRegions":
+        return DenseRegions(self.labels[piles.of_row], self.core[piles.of_row], self.density[piles.of_row])
 
-def dense_regions(space: Space, eps: float, min_points: int, most_counted: int = MOST_COUNTED) -> DenseRegions:
+
+def dense_regions(piles: Piles, eps: float, min_points: int, most_counted: int = MOST_COUNTED) -> DenseRegions:
     """`most_counted`, which must be 2 or more, changes only the densities."""
+    space = piles.space
     index, radius = space.index, reduced_radius(space, eps)
     with progress.part(0.0, 0.5):
-        density = count_within(index, radius, max(min_points, most_counted))
+        density = count_within(index, radius, max(min_points, most_counted), piles.counts[index.rows])
     core = density >= min_points
     cores = keeping(index, core)
     with progress.part(0.5, 0.85):

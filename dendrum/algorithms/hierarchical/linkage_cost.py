@@ -13,7 +13,7 @@ def matrix_cells(rows: int) -> int:
 
 def most_small_rows(columns: int, has_boxes: bool) -> int:
     """Up to here the full matrix is the fastest way, as measured. The more columns, the later an index pays."""
-    return min(400 + 60 * columns, 2000) if has_boxes else 2000
+    return min(max(1000, 400 + 60 * columns), 2000) if has_boxes else 2000
 
 
 def estimate(rows: int, breadth: Breadth, linkage: str) -> tuple[float, int]:

@@ -1,5 +1,7 @@
 """What each metric wants of its columns."""
 
+from dendrum.geometry.space import ANGULAR_METRICS as ANGULAR_METRICS
+
 #: Sums or maxima of differences, which depend on the columns' units.
 SCALED_METRICS = ("euclidean", "manhattan", "chebyshev")
 #: A row is a point, with a number in every column. A category is a 0/1 column.
@@ -8,8 +10,6 @@ COORDINATE_METRICS = (*SCALED_METRICS, "cosine", "correlation", "haversine")
 CODED_METRICS = ("gower", "hamming")
 #: These sum squares, so a column counts w times when its values are multiplied by the root of w.
 SQUARED_METRICS = ("euclidean", "cosine")
-#: These compare directions, which a row may lack.
-ANGULAR_METRICS = ("cosine", "correlation")
 #: The distances are the dataset itself. No spec names this metric.
 STORED = "stored"
 

@@ -3,6 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn import cluster
 
 import dendrum
@@ -34,6 +35,24 @@ def test_equal_to_scikit_learn_with_border_rows_at_their_nearest_core(kind, rows
     assert same_partition(found.labels, np.where(expected.labels_ < 0, -1, nearest))
     assert np.array_equal(np.flatnonzero(found.row_values["role"] == "core"), cores)
     assert np.array_equal(found.row_values["density"], (distances <= eps).sum(axis=1))
+
+
+@pytest.mark.parametrize("columns", [3, 70])
+@pytest.mark.parametrize("min_points", [1, 4, 25, 180])
+def test_copies_count_as_rows(min_points, columns):
+    rng = np.random.default_rng(0)
+    values = points("blobs", 60, columns)[rng.geometric(0.04, 180) % 60]
+    distances = cdist(values, values)
+    eps = np.quantile(distances, 0.1) * (1 + 1e-7)
+    found = outcome(DBSCAN, Space.coordinates(values), eps=eps, min_points=min_points)
+    expected = cluster.DBSCAN(eps=eps, min_samples=min_points, metric="precomputed").fit(distances)
+    core = found.row_values["role"] == "core"
+    assert np.array_equal(np.flatnonzero(core), expected.core_sample_indices_)
+    assert same_partition(found.labels[core], expected.labels_[core])
+    assert np.array_equal(found.labels < 0, expected.labels_ < 0)
+    assert np.array_equal(found.row_values["density"], (distances <= eps).sum(axis=1))
+    curve = np.sort(np.sort(distances)[:, max(min_points, 2) - 1])
+    assert found.details["k_distances"]["distance"] == pytest.approx(curve)
 
 
 def test_a_border_row_joins_its_nearest_core_in_any_order():

@@ -38,6 +38,15 @@ def test_equal_to_scikit_learn_but_for_rows_that_tie_between_clusters(name):
     assert share_that_agrees(found.labels, reference(values, 15).labels_) > 0.99
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+def test_wide_rows_on_their_matrix_equal_scikit_learn(metric):
+    values = points("blobs", 300, 70)
+    found = outcome(HDBSCAN, Space.coordinates(values, metric), min_cluster_size=8, min_points=2)
+    expected = cluster.HDBSCAN(8, min_samples=2, metric=metric, algorithm="brute", copy=True).fit(values)
+    assert same_partition(found.labels, expected.labels_)
+    assert found.row_values["membership"] == pytest.approx(expected.probabilities_)
+
+
 def test_copies_count_as_rows():
     values = np.repeat(points("blobs", 200, 3), np.random.default_rng(0).integers(1, 5, 200), axis=0)
     found = outcome(HDBSCAN, Space.coordinates(values), min_points=8, min_cluster_size=25)

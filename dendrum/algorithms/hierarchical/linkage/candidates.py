@@ -22,13 +22,14 @@ class Candidates(NamedTuple):
 
 
 class Log(NamedTuple):
-    """By merge: the cluster whose number lives on, the other, the cost, and both masses before it."""
+    """By merge: the cluster whose number stays, the other, the cost, both masses before it, and the other's share."""
 
     kept: Ints
     gone: Ints
     costs: Floats
     kept_masses: Floats
     gone_masses: Floats
+    shares: Floats
 
 
 def new_candidates(costs: Floats, partners: Ints) -> Candidates:
@@ -46,9 +47,7 @@ def nearest_of(candidates: Candidates, living: Ints) -> tuple[Floats, Ints]:
 
 
 def new_log(merges: int) -> Log:
-    return Log(
-        np.empty(merges, np.int64), np.empty(merges, np.int64), np.empty(merges), np.empty(merges), np.empty(merges)
-    )
+    return Log(*np.empty((2, merges), np.int64), *np.empty((4, merges)))
 
 
 @inlined
@@ -62,5 +61,6 @@ def record(rule: Rule, candidates: Candidates, masses: Floats, log: Log, merge: 
     gone = candidates.partners[kept]
     log.kept[merge], log.gone[merge], log.costs[merge] = kept, gone, candidates.costs[kept]
     log.kept_masses[merge], log.gone_masses[merge] = masses[kept], masses[gone]
+    log.shares[merge] = masses[gone] / (masses[kept] + masses[gone])
     masses[kept] = merged_mass(rule, masses[kept], masses[gone])
     candidates.changed[kept] = candidates.changed[gone] = merge + 1

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.hierarchical.linkage.candidates import TIE, Candidates, Log, is_stale, record
-from dendrum.algorithms.hierarchical.linkage.rules import Rule, ward_factors
+from dendrum.algorithms.hierarchical.linkage.rules import Rule
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry.group_distances import GREATEST
+from dendrum.geometry.query import ward_factors
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
@@ -40,7 +41,7 @@ def _cost_to_union(rule: Rule, to_kept: float, to_gone: float, mass: float, log:
     kept, gone, between = log.kept_masses[merge], log.gone_masses[merge], log.costs[merge]
     if rule.by_mass:
         return to_kept + ((gone + mass) * (to_gone - between) + gone * (between - to_kept)) / (kept + gone + mass)
-    share = gone / (kept + gone)
+    share = log.shares[merge]
     mean = to_kept + share * (to_gone - to_kept)
     return mean - share * (1 - share) * between if rule.on_centroids else mean
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.hierarchical.linkage.candidates import TIE, Candidates, Log, is_stale
-from dendrum.algorithms.hierarchical.linkage.rules import Rule, merged_mass, ward_factors
+from dendrum.algorithms.hierarchical.linkage.rules import Rule, merged_mass
 from dendrum.arrays import Floats, Ints
+from dendrum.geometry.query import ward_factors
 from dendrum.runtime import lanes
 from dendrum.runtime.kernels import inlined
 from dendrum.runtime.lanes import WIDTH, Lanes

@@ -15,7 +15,7 @@ from dendrum.algorithms.hierarchical.linkage.rules import Rule
 from dendrum.algorithms.hierarchical.linkage_cost import matrix_cells
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry.distances import aligned_empty, pack
-from dendrum.geometry.group_distances import Groups, all_group_distances, fill_rows
+from dendrum.geometry.group_distances import CELLS_FOR_ONE_THREAD, Groups, all_group_distances, fill_rows
 from dendrum.runtime import progress
 from dendrum.runtime.lanes import WIDTH
 from dendrum.runtime.threads import in_parallel
@@ -83,8 +83,7 @@ class _Run:
             self.done = merge_closest(clusters.rule, self.matrix, self.candidates, log, start, stop)
             new = slice(start, self.done)
             merges.add(clusters.rows[log.kept[new]], clusters.rows[log.gone[new]], log.costs[new])
-            shares = log.gone_masses[new] / (log.kept_masses[new] + log.gone_masses[new])
-            clusters.absorb(log.kept[new], log.gone[new], shares)
+            clusters.absorb(log.kept[new], log.gone[new], log.shares[new])
             if not self.whole:
                 if self.done < stop:
                     self._fetch()
@@ -127,4 +126,4 @@ class _Run:
         def work(start: int, stop: int) -> None:
             adopt_rows(self.clusters.rule, self.matrix, self.candidates, clusters[start:stop], self.done)
 
-        in_parallel(work, len(clusters), 64)
+        in_parallel(work, len(clusters), max(64, CELLS_FOR_ONE_THREAD // len(self.matrix.masses)))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from dendrum.geometry.group_distances import GREATEST, LEAST, MEAN
 from dendrum.geometry.metric import AS_IT_IS, ROOT
 from dendrum.runtime.kernels import inlined
-from dendrum.runtime.lanes import Lanes
 
 
 class Rule(NamedTuple):
@@ -38,11 +37,6 @@ def finish_of_costs(rule: Rule, finish: int) -> int:
     if rule.on_centroids:
         return ROOT
     return AS_IT_IS if rule.summary == MEAN else finish
-
-
-@inlined
-def ward_factors(mass: float, masses: Lanes) -> Lanes:
-    return 2.0 * mass * masses / (mass + masses)
 
 
 @inlined

@@ -22,8 +22,12 @@ from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
 from dendrum.runtime.least import first_least
 
-#: The rows of the one array that `build_tree` works in, since each further array would cost a call.
-ROOM_ROWS = 18 + MOST_COLUMNS
+# `build_tree` works in one array, since each further one would cost a call. These are its rows.
+_ROW_OF, _KNOWN, _MASSES, _VACANT, _COSTS, _PARTNERS, _SEARCHED, _CHANGED = range(8)
+_KEPT, _GONE, _MERGE_COSTS, _KEPT_MASSES, _GONE_MASSES, _SHARES, _NEAREST, _HEIGHTS = range(8, 16)
+# The pairs and the forest take two rows each, and the centres one for each column.
+_PAIRS, _FOREST, _CENTRES = 16, 18, 20
+ROOM_ROWS = _CENTRES + MOST_COLUMNS
 
 
 def is_small(space: Space, rule: Rule) -> bool:
@@ -77,32 +81,32 @@ def build_tree(
     The places and `room` have a column for each point, in whole blocks.
     """
     (cells, places), (count, columns), width, ints = distances, points.shape, room.shape[1], room.view(np.int64)
-    matrix = Matrix(cells, ints[0], ints[1], room[2], room[3])
-    candidates = Candidates(room[4], ints[5], ints[6], ints[7])
-    log = Log(ints[8], ints[9], room[10], room[11], room[12])
+    matrix = Matrix(cells, ints[_ROW_OF], ints[_KNOWN], room[_MASSES], room[_VACANT])
+    candidates = Candidates(room[_COSTS], ints[_PARTNERS], ints[_SEARCHED], ints[_CHANGED])
+    log = Log(ints[_KEPT], ints[_GONE], room[_MERGE_COSTS], room[_KEPT_MASSES], room[_GONE_MASSES], room[_SHARES])
     for point in range(width):
         matrix.row_of[point], candidates.costs[point], log.costs[point] = point, np.inf, np.inf
-        matrix.known[point] = candidates.changed[point] = room[11, point] = 0
+        matrix.known[point] = candidates.changed[point] = room[_NEAREST, point] = 0
         matrix.masses[point], matrix.vacant[point] = (masses[point], 0.0) if point < count else (1.0, np.inf)
     if len(cells) == 0:
-        centres = Centres(room[18 : 18 + columns], matrix.masses, matrix.row_of, matrix.known)
+        centres = Centres(room[_CENTRES : _CENTRES + columns], matrix.masses, matrix.row_of, matrix.known)
         for point in range(width):
             centres.slots[point] = point
             for column in range(columns):
                 centres.points[column, point] = points[point, column] if point < count else np.inf
         if rule.summary == LEAST:
-            span_centres(centres, candidates.costs, room[11], log, count)
+            span_centres(centres, candidates.costs, room[_NEAREST], log, count)
         else:
             merge_centres(rule, centres, candidates, log, count)
     elif rule.summary == LEAST:
-        span_matrix(matrix, places, candidates.costs, room[11], log, count)
+        span_matrix(matrix, places, candidates.costs, room[_NEAREST], log, count)
     else:
         adopt_rows(rule, matrix, candidates, matrix.row_of[:count], 0)
         merge_closest(rule, matrix, candidates, log, 0, count - 1)
     finish_all(to_heights[0], log.costs[: count - 1], to_heights[1])
-    pairs, heights = ints[14:16].reshape(width, 2)[: count - 1], room[13][: count - 1]
+    pairs, heights = ints[_PAIRS:_FOREST].reshape(width, 2)[: count - 1], room[_HEIGHTS][: count - 1]
     _list_merges(rule, log, matrix.vacant, pairs, heights)
-    write_linkage(pairs, heights, distinct, room[16:18].view(np.int32).reshape(width, 4), linkage)
+    write_linkage(pairs, heights, distinct, room[_FOREST:_CENTRES].view(np.int32).reshape(width, 4), linkage)
 
 
 @inlined

@@ -8,11 +8,12 @@ import numpy as np
 from dendrum.algorithms.hierarchical.linkage.rules import RULES, finish_of_costs
 from dendrum.algorithms.hierarchical.linkage.small import ROOM_ROWS, build_tree, scans_centres, summary_of_cells
 from dendrum.arrays import Floats
+from dendrum.geometry.directions import make_directions
 from dendrum.geometry.distances import pack_blocks
 from dendrum.geometry.distinct import DistinctRows
 from dendrum.geometry.group_distances import fill_from_points
 from dendrum.geometry.metric import Metric
-from dendrum.geometry.space import FORMS, MOST_PLAIN_SIZE, OF_DIRECTIONS, exact_offset, on_the_sphere
+from dendrum.geometry.space import ANGULAR_METRICS, FORMS, MOST_PLAIN_SIZE, exact_offset
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
 
@@ -26,12 +27,13 @@ _summary_of_cells = inlined(summary_of_cells)
 
 
 def tiny_linkage(points: Floats, linkage: str, metric: str) -> Floats | None:
-    """SciPy's matrix; or None if the table is not tiny, or if its values are extreme or not finite."""
+    """SciPy's matrix; or None if the table is not tiny, or if a row is extreme, not finite or lacks a direction."""
     rows, columns = points.shape
     if not (1 < rows <= _MOST_ROWS and 0 < rows * columns <= _MOST_CELLS):
         return None
-    if metric in OF_DIRECTIONS:
-        points = on_the_sphere(points, metric)
+    if metric in ANGULAR_METRICS:
+        points = points.copy()
+        make_directions(points, metric == "correlation", 0, rows)
     width, merges, (form, finish) = rows + -rows % WIDTH, np.empty((rows - 1, 4)), FORMS[metric]
     number = _NUMBERS[linkage]
     matrix_rows = 0 if scans_centres(_RULES[number], form, columns) else width

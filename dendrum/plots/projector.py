@@ -34,15 +34,18 @@ class Projector:
 
     def project(self, method: str) -> dict[str, Any]:
         """What plots read of a projection, in the form that its job would give."""
-        from dendrum.interpretation.projections.factors import factor_analysis
-        from dendrum.interpretation.projections.pca import principal_components
-
         if method not in self._made:
             design = design_of(self.frame, self.transform, as_compared=method == "pca")
             weights = self.weights / self.weights.sum()
-            layout = (
-                principal_components(design, weights, 2) if method == "pca" else factor_analysis(design, weights, None)
-            )
+            # Each is slow to import, for its part of SciPy.
+            if method == "pca":
+                from dendrum.interpretation.projections.pca import principal_components
+
+                layout = principal_components(design, weights, 2)
+            else:
+                from dendrum.interpretation.projections.factors import factor_analysis
+
+                layout = factor_analysis(design, weights, None)
             points = {"rows": self.rows, "clusters": self.labels, "coordinates": layout.coordinates}
             self._made[method] = layout._asdict() | {"points": points, "sampled_rows": len(self.rows)}
         return self._made[method]

@@ -183,3 +183,10 @@ def test_every_listed_kind_and_the_report_can_be_made(case):
         assert json.loads(plots.draw(kind, width=280).encoded("json"))["title"]["text"] == KINDS[kind].title
     page = write_report(Plots(plots.subject, render=lambda spec, format: b""))
     assert page.count("<article") == len(plots.subject.profiles)
+
+
+@pytest.mark.parametrize(("k", "has_figures"), [(50, True), (51, False)])
+def test_a_long_heatmap_says_where_its_figures_are(k, has_figures):
+    spec = dendrum.cluster(RANDOM, k=k, indices=[]).plot("profile_heatmap").spec
+    assert any(layer["mark"]["type"] == "text" for layer in spec["layer"]) == has_figures
+    assert ("figures are in the clusters' profiles" in spec["description"]) != has_figures

@@ -10,6 +10,8 @@ from dendrum.plots.subject import Subject, View
 from dendrum.plots.text import counted, short_name
 
 _MOST_WITH_BARS = 30
+#: A longer heatmap is read by its shades, and measuring its figures would take most of the time to draw it.
+_MOST_WITH_FIGURES = 50
 _LEAST_CELL, _LEAST_PANEL = 46, 130
 
 
@@ -110,21 +112,24 @@ def profile_heatmap(subject: Subject, view: View) -> Spec:
     tips = [parts.NAME_TIP, {"field": "text", "title": "Mean"}]
     # A figure too long for its cell is left to the tooltip.
     fits = {"filter": f"length(datum.text) <= {int(cell_width / 5.2)}"}
+    figures = {
+        "transform": [fits],
+        "mark": {"type": "text", "fontSize": 10},
+        "encoding": place | {"text": {"field": "text"}},
+    }
+    has_figures = subject.result.k <= _MOST_WITH_FIGURES
     layers = [
         {
             "transform": [parts.NAMING],
             "mark": parts.CELL,
             "encoding": place | {"fill": parts.amount("gap", scale=parts.shades(2), legend=legend), "tooltip": tips},
         },
-        {
-            "transform": [fits],
-            "mark": {"type": "text", "fontSize": 10},
-            "encoding": place | {"text": {"field": "text"}},
-        },
+        *[figures] * has_figures,
         parts.cluster_dots(subject, groups, y),
     ]
     notes = [
         "Each cluster's mean or share, over all its rows.",
+        "" if has_figures else "The figures are in the clusters' profiles.",
         parts.on_variables(view, len(shown), len(subject.contrasts), "measures"),
         parts.on_clusters(subject, groups),
     ]

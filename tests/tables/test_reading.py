@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 from dendrum.errors import InputError, TooLargeError
+from dendrum.tables.export import encode
 from dendrum.tables.reading import ReadOptionsSchema, read_table
 from dendrum.tables.reading.formats import csv_format
 from tests.support.tables import types_of, uploaded, values_of
@@ -276,7 +277,7 @@ def test_each_json_of_pandas_gives_the_same_table(orient):
     ("orient", "columns", "is_guessed"),
     [
         ("columns", {"size": [1.5, None, 3], "kind": list("aba"), "n": [1, 5, 2], "m": [7, 1, 1]}, False),
-        ("index", {"size": [1.5, None, 3], "kind": list("aba"), "n": [1, 5, 2], "m": [7, 1, 1]}, False),
+        ("index", {"size": [1.5, None, 3], "kind": list("aba"), "n": [1, 5, 2], "m": [7, 1, 1]}, True),
         ("columns", {"size": [1.5, None, 3], "n": [1, 5, 2]}, True),
         ("columns", {"Ann": [0, 1.5, 2], "Bo": [1.5, 0, 3], "Cy": [2, 3, 0]}, False),
     ],
@@ -286,7 +287,7 @@ def test_json_with_named_rows_gives_the_table_of_its_csv(orient, columns, is_gue
     source, clean = uploaded(frame.to_json(orient=orient)), uploaded(frame.to_csv())
     assert values_of(source.batches()) == values_of(clean.batches())
     assert (source.summary.kind, source.row_names()) == (clean.summary.kind, ["Ann", "Bo", "Cy"])
-    assert ("outer keys were read as columns" in str(source.summary.warnings)) == is_guessed
+    assert ("keys were read as columns" in str(source.summary.warnings)) == is_guessed
 
 
 @pytest.mark.parametrize("block", [16, 1 << 20])
@@ -315,10 +316,25 @@ def test_joined_files_give_the_table_of_one(block_size, block, header, row, join
 
 @pytest.mark.parametrize(
     ("text", "options"),
-    [("a,b\n1,2\na,b\n", {"skip_rows": 0}), ("0,1\n5,2\n0,1\n", {"header": True}), ("a\nb\na\n", {"header": True})],
+    [
+        ("a,b\n1,2\na,b\n", {"skip_rows": 0}),
+        ("0,1\n5,2\n0,1\n", {"header": True}),
+        ("a\nb\na\n", {"header": True}),
+        ("a,b\n(m),(s),(t)\n1,2\n3,4\n", {}),
+    ],
 )
 def test_a_row_like_the_header_stays_where_it_may_be_data(text, options):
     assert uploaded(text, **options).summary.rows == 2
+
+
+def test_joined_sheets_and_large_files_lose_their_headers_too():
+    rows = [["a", "b"], ["1.5", "x"], ["2.5", "y"]]
+    sheet = b"".join(encode([pl.DataFrame((rows * 2)[1:], rows[0], orient="row")], "xlsx"))
+    assert values_of(uploaded(sheet).batches()) == {"a": [1.5, 2.5] * 2, "b": ["x", "y"] * 2}
+    text = pl.DataFrame(np.random.default_rng(0).normal(size=(20_000, 4))).write_csv(float_precision=6)
+    source = uploaded(text * 2)
+    assert b"".join(encode(source.originals(spelled=True), "csv")).decode() == text + text.partition("\n")[2]
+    assert len(source.summary.warnings) == 1
 
 
 @pytest.mark.parametrize("block", [16, 1 << 20])

@@ -224,10 +224,12 @@ class Grid:
         """Some rows of data, but for those that repeat the header."""
         for heading in self._headings:
             # A column that was parsed as numbers has no word in it.
-            if all(frame.to_series(at).dtype == pl.String for at in heading.words):
+            if all(at < frame.width and frame.to_series(at).dtype == pl.String for at in heading.words):
                 repeats = _rows_like(heading, frame)
                 self._repeats += len(repeats)
                 frame = frame.filter(~pl.int_range(pl.len()).is_in(repeats.implode())) if len(repeats) else frame
+            if not self._repeats:
+                break  # With no header over it, a row like the units is data.
         return frame
 
     def report_left_out(self, empty_rows: int) -> None:

@@ -144,15 +144,17 @@ def _sides_of_named_rows(members: dict[str, dict[str, Any]], warnings: list[str]
     rows_outside, rows_inside = (
         all(len(set(column) - {None}) < 2 for column in columns) for columns in (zip(*kinds, strict=True), kinds)
     )
-    if rows_outside != rows_inside:
-        return rows_outside, rows_inside
-    # By default pandas writes an object for each column. That is believed if the shape agrees, or is a matrix's.
-    if len(inner_keys) > len(members):
-        warnings.append(
-            f"The JSON's outer keys were read as columns: {listed([key[:80] for key in members], 3)}. "
-            "If they name the rows, send a list of records."
-        )
-    return False, len(inner_keys) > len(members) or inner_keys == members.keys()
+    # By default pandas writes an object for each column. That is believed if the values or the shape agree.
+    if inner_keys == members.keys() or (rows_inside and not rows_outside):
+        return False, True
+    if rows_outside == rows_inside:
+        rows_outside, rows_inside = False, len(inner_keys) > len(members)
+    side, keys = ("inner", inner_keys) if rows_outside else ("outer", members.keys())
+    warnings.append(
+        f"The JSON's {side} keys were read as columns: {listed([key[:80] for key in keys], 3)}. "
+        "If they name the rows, send a list of records."
+    )
+    return rows_outside, rows_inside
 
 
 def _looks_like_lines(text: Text) -> bool:

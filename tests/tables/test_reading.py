@@ -224,6 +224,7 @@ def test_options_that_do_not_fit_are_refused(options, cause):
         ('[{"a": 1}] x', "more text"),
         ('{"a": [1], "b": [2, 3]}', "differ in length"),
         ('{"a": {"x": 1}, "b": {"x": 2}}', "which objects are rows"),
+        ('{"table": {"x": [1, 2], "y": [3, 4]}}', "which objects are rows"),
         ('{"columns": ["a"]}', "no 'rows'"),
         ('{"columns": ["a"], "rows": []}', "no rows"),
         ('{"columns": "a", "rows": [[1]]}', "list of names"),

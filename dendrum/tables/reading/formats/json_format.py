@@ -16,7 +16,7 @@ _SHAPES = 'Send a list of records, a list of lists, {"columns": [...], "rows": [
 _ROWS_KEYS = ("rows", "data", "records", "results", "items", "values")
 #: A list beside the rows, such as one of fields or of errors, is no longer than this.
 _MOST_REMARKS = 500
-_KINDS = {int: "number", float: "number", bool: "flag", str: "text", list: "list", dict: "object"}
+_KINDS = {int: "number", float: "number", bool: "flag", str: "text"}
 
 
 class JsonFormat(Format):
@@ -140,6 +140,9 @@ def _as_records(members: dict[str, Any], warnings: list[str]) -> list[dict[str, 
 def _sides_of_named_rows(members: dict[str, dict[str, Any]], warnings: list[str]) -> tuple[bool, bool]:
     """Whether the outer keys may name the rows, and whether the inner ones may. A column's values are of one kind."""
     inner_keys = next(iter(members.values())).keys()
+    # Lists and objects at this depth are more likely whole tables under a key than cells.
+    if any(isinstance(value, list | dict) for part in members.values() for value in part.values()):
+        return False, False
     kinds = [[_KINDS.get(type(part[key])) for key in inner_keys] for part in members.values()]
     rows_outside, rows_inside = (
         all(len(set(column) - {None}) < 2 for column in columns) for columns in (zip(*kinds, strict=True), kinds)

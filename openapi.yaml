@@ -2401,7 +2401,7 @@ components:
           type:
           - integer
           - 'null'
-          description: An estimate of the rows that differ, ids aside. null under 1,000 rows.
+          description: About how many rows differ, ids and classes aside. null under 1,000 rows.
         columns:
           type: array
           items:

@@ -127,7 +127,7 @@ class TableSummary:
     id_column: str | None = None
     read_as: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
-    #: About how many rows differ, ids and free text aside. None if unknown, as under 1,000 rows. For forecasts only.
+    #: About how many rows differ, ids, classes and free text aside, for forecasts. None if unknown or under 1,000.
     distinct_rows: int | None = field(default=None, compare=False)
 
     @property

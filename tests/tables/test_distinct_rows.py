@@ -26,8 +26,10 @@ def tables():
 
 
 @pytest.mark.parametrize(("name", "table"), tables().items(), ids=lambda one: one if isinstance(one, str) else "")
-def test_the_estimate_is_near_the_count_and_ignores_ids(block_size, name, table):
-    with_ids = table.with_columns(id=np.arange(ROWS), name=pl.format("n{}", pl.int_range(ROWS)))
+def test_the_estimate_is_near_the_count_and_ignores_ids_and_classes(block_size, name, table):
+    with_ids = table.with_columns(
+        id=np.arange(ROWS), name=pl.format("n{}", pl.int_range(ROWS)), Label=np.arange(ROWS) % 7
+    )
     assert dendrum.read(with_ids).summary.distinct_rows == pytest.approx(table.n_unique(), rel=0.06)
     if name != "vectors":
         with block_size(200_000):

@@ -49,7 +49,7 @@ class Reading:
             for stage in (with_matrix, with_baskets, without_totals):
                 batches = stage(batches, self._format)
             for columns in batches:
-                tally.add(columns)
+                tally.add(columns, self._format.names or [])
                 yield pl.DataFrame({stored_name(position): column for position, column in enumerate(columns)})
         if self._format.kind == "table":
             for position in self._sent_as_text:

@@ -71,7 +71,7 @@ class DatasetSchema(OpenSchema):
     kind = fields.String(required=True)
     rows = fields.Integer(required=True)
     distinct_rows = fields.Integer(
-        allow_none=True, metadata=about("An estimate of the rows that differ, ids aside. null under 1,000 rows.")
+        allow_none=True, metadata=about("About how many rows differ, ids and classes aside. null under 1,000 rows.")
     )
     columns = fields.List(fields.Nested(ColumnSchema), required=True)
     id_column = fields.String(allow_none=True)

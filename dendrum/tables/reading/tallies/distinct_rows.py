@@ -1,4 +1,4 @@
-"""About how many of a table's rows differ, ids aside. Methods that merge equal rows take far less time on the rest.
+"""About how many of a table's rows differ, ids and classes aside. Methods that merge equal rows take less time.
 
 Of n different hashes, the k-th smallest lies near k / n of their range (Bar-Yossef and others, 2002).
 """
@@ -9,6 +9,7 @@ import polars as pl
 from dendrum.tables import cells
 from dendrum.tables.reading.format import Batch
 from dendrum.tables.reading.tallies.columns import Tally
+from dendrum.tables.words import CLASS_NAMES
 
 #: It takes so many rows to see which columns repeat.
 _LEAST_ROWS = 1000
@@ -27,12 +28,12 @@ class DistinctRowTally:
         self._passed_over: set[int] = set()
         self._smallest = np.empty(0, np.uint64)
 
-    def add(self, batch: Batch, tallies: list[Tally]) -> None:
+    def add(self, batch: Batch, tallies: list[Tally], names: list[str]) -> None:
         """Take a batch that the tallies have seen."""
         if tallies[0].rows < _LEAST_ROWS:
             return
         if self._hashed is None:
-            self._hashed = self._choose(tallies)
+            self._hashed = self._choose(tallies, names)
         hashes = np.zeros(len(batch[0]), np.uint64)
         for position in self._hashed:
             hashes *= _ODD
@@ -54,13 +55,14 @@ class DistinctRowTally:
             return len(self._smallest)
         return min(rows, round((_KEPT - 1) * 2.0**64 / float(self._smallest[-1])))
 
-    def _choose(self, tallies: list[Tally]) -> list[int]:
+    def _choose(self, tallies: list[Tally], names: list[str]) -> list[int]:
         varied: list[int] = []
         others: list[int] = []
+        classes = {position for position, name in enumerate(names) if name.casefold() in CLASS_NAMES}
         for position, tally in enumerate(tallies):
             if tally.numbers.all_whole and tally.tells_rows_apart:
                 self._passed_over.add(position)
-            else:
+            elif position not in classes:
                 (varied if tally.numbers.distinct is None else others).append(position)
         return varied[:_MOST_VARIED] + others
 

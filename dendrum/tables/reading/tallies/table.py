@@ -13,10 +13,10 @@ class TableTally:
         self.distinct_rows = DistinctRowTally()
         self.correlations = Correlations()
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, names: list[str]) -> None:
         self.columns += [Tally(first_row=self.rows) for _ in batch[len(self.columns) :]]
         for tally, column in zip(self.columns, batch, strict=True):
             tally.add(column)
-        self.distinct_rows.add(batch, self.columns)
+        self.distinct_rows.add(batch, self.columns, names)
         self.correlations.add(batch)
         self.rows += len(batch[0])

@@ -34,7 +34,7 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, columns, k = problem.summary.rows, problem.features.width, cost.forecast_k(problem)
     held = min(rows, sample_sizes.tree_rows(columns, k))
     # Among many centres, bounds skip most distances.
-    pairs = 3 * rows * (k + 4) + 700 * held * (min(k, 150) + 4)
+    pairs = 3 * rows * (k + 4) + 300 * held * (min(k, 150) + 4)
     seconds = rows * columns * 1e-8 + cost.sweep_seconds(pairs, columns) + 0.05 + k * 5e-4
     return cost.with_choice_of_k(problem, seconds, 16 * rows + min(rows, 100_000 + 50 * k) * (48 * columns + 200))
 

@@ -27,10 +27,8 @@ def settle(problem: Problem, parameters: Parameters) -> Parameters:
 def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, columns, k = problem.summary.rows, cost.columns_of(problem), cost.forecast_k(problem)
     samples, size = parameters["samples"], min(rows, parameters["sample_size"])
-    seconds = (
-        cost.sweep_seconds((samples + 8) * problem.likely_distinct_rows * (k + 4) + samples * 4 * size**2, columns)
-        + samples * 1e-3
-    )
+    seconds = cost.sweep_seconds((samples + 8) * problem.likely_distinct_rows * (k + 4), columns)
+    seconds += samples * (cost.swap_seconds(4, size, columns, k, cost.matrix_rows(size, columns)) + 1e-3)
     return cost.with_choice_of_k(problem, seconds + rows * columns * 1e-8, cost.medoid_bytes(rows, columns, size))
 
 

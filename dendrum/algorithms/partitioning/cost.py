@@ -24,6 +24,15 @@ def sweep_seconds(pairs: float, columns: int) -> float:
     return pairs * (columns + 12) * 3.5e-11
 
 
+def swap_seconds(sweeps: float, rows: int, columns: int, k: int, held: int) -> float:
+    """The time to price every row against k medoids so many times, from a matrix if `held` rows allow one."""
+    pricing = sweep_seconds(sweeps * rows * 16 * k, 0)
+    if rows > held:
+        return pricing + sweep_seconds(sweeps * rows**2, columns)
+    # A look-up takes longer the larger the matrix is.
+    return pricing + sweep_seconds(rows**2 / 2, columns) + sweep_seconds(sweeps * rows**2, 1 + rows // 300)
+
+
 def columns_of(problem: Problem) -> int:
     """The numbers that a distance reads."""
     if problem.summary.kind in ("distances", "similarities"):

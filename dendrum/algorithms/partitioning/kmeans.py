@@ -39,13 +39,10 @@ def settle(problem: Problem, parameters: Parameters) -> Parameters:
 
 def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, columns, k = problem.summary.rows, problem.features.width, cost.forecast_k(problem)
-    # Relocation takes about as long as 15 starts, and each is worth 6 sweeps, or 20 where bounds skip little.
-    starts, searched = parameters["restarts"] + 15, min(rows, 2 * sample_sizes.coreset_rows(k))
-    seconds = (
-        cost.sweep_seconds((min(6 + columns / 16, 20) * starts * searched + 12 * rows) * (k + 4), columns)
-        + starts * (k + 20) * 6e-5
-    )
-    memory = rows * (8 * columns + 160) + 2 * searched * (8 * columns + 80) + 200 * k * (columns + 2)
+    # Relocation takes about as long as 10 starts, and each is worth 5 sweeps.
+    starts, searched = parameters["restarts"] + 10, min(rows, 2 * sample_sizes.coreset_rows(k))
+    seconds = cost.sweep_seconds((5 * starts * searched + 12 * rows) * (k + 4), columns) + starts * (k + 50) * 2e-5
+    memory = rows * (8 * columns + 160) + 3 * searched * (8 * columns + 80) + 200 * k * (columns + 2)
     if parameters["init"] == "hierarchical":
         tree = cost.tree_cost(problem)
         seconds, memory = seconds + tree.seconds, memory + tree.memory_bytes

@@ -29,9 +29,9 @@ def estimate(problem: Problem, parameters: Parameters) -> Cost:
     rows, columns, k = problem.summary.rows, cost.columns_of(problem), cost.forecast_k(problem)
     distinct, held = problem.likely_distinct_rows, cost.matrix_rows(rows, columns)
     swept = 1 if distinct <= held else columns
-    sweeps = parameters["restarts"] + 2 * k * cost.builds(distinct, swept, k)
-    seconds = cost.sweep_seconds(min(distinct, held) ** 2 / 2, columns) + rows * columns * 1e-8
-    seconds += cost.sweep_seconds(sweeps * distinct * (distinct + 4 * k), swept)
+    # A start takes one to four sweeps, and between wide rows, bounds may skip most of each.
+    sweeps = parameters["restarts"] * (2 if swept < 32 else 1) + (k + 4) * cost.builds(distinct, swept, k)
+    seconds = cost.swap_seconds(sweeps, distinct, columns, k, held) + rows * columns * 1e-8
     memory = cost.medoid_bytes(rows, columns, sample_sizes.clara_rows(k))
     memory += 9 * min(held, problem.most_distinct_rows) ** 2
     return cost.with_choice_of_k(problem, seconds + parameters["restarts"] * (k + 10) * 1e-4, memory)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -127,10 +128,12 @@ def run(task: Task, parameters: Parameters) -> Outcome:
 
 
 def _representatives(task: Task, clusters: Clusters, leaves: Leaves, cluster_of_leaf: Labels) -> dict[str, Any]:
+    places, counts = clusters.representatives_at_cut(leaves, cluster_of_leaf)
+    # Decoding costs by the call and the column, so all clusters share one.
+    records = iter(task.prepared.transform.decode(places, clusters.sample))
     return {
         "representatives": [
-            {"cluster": cluster, "points": task.prepared.transform.decode(points, clusters.sample)}
-            for cluster, points in enumerate(clusters.representatives_at_cut(leaves, cluster_of_leaf))
+            {"cluster": cluster, "points": list(islice(records, count))} for cluster, count in enumerate(counts)
         ]
     }
 

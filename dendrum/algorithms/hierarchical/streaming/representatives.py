@@ -127,15 +127,15 @@ class Clusters:
         masses[leaf_of_point[np.unique(owners, return_index=True)[1]]] += remainders
         return Leaves(names, Moments(masses, means, np.zeros_like(means)), whole.points, whole.places, leaf_of_point)
 
-    def representatives_at_cut(self, leaves: Leaves, cluster_of_leaf: Labels) -> list[Floats]:
-        """The representatives that these unions of leaves had when they were formed."""
+    def representatives_at_cut(self, leaves: Leaves, cluster_of_leaf: Labels) -> tuple[Floats, Ints]:
+        """The representatives that these unions of leaves had when they were formed, in order, and each one's count."""
         masses, means, _ = leaves.moments.pooled(cluster_of_leaf)
         owners = cluster_of_leaf[leaves.leaf_of_point]
         chosen = np.flatnonzero((owners >= 0) & (self.outgrown_at[leaves.points] > masses[owners]))
         chosen = chosen[np.argsort(owners[chosen], kind="stable")]
         places = self.sample.values[leaves.points[chosen]]
         places += self.shrink * (means[owners[chosen]] - places)
-        return np.split(places, np.cumsum(np.bincount(owners[chosen], minlength=len(masses)))[:-1])
+        return places, np.bincount(owners[chosen], minlength=len(masses))
 
     def merge_down(self, clusters: Ints, target: int) -> tuple[Ints, Log]:
         """Merge these clusters until `target` are left, and return those."""

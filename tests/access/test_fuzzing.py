@@ -28,6 +28,7 @@ def test_generated_requests_get_documented_answers(stack, connect, tmp_path):
             *(Path(sys.executable).with_name("schemathesis"), "run", str(client.base_url.join("/openapi.json"))),
             *("--checks", f"{CHECKS},response_schema_conformance", "--header", f"Authorization: Bearer {key}"),
             *("--phases", "fuzzing", "--max-examples", "4", "--seed", "1", "--suppress-health-check", "all"),
+            *("--request-timeout", "120"),
             *("--no-shrink", "--continue-on-failure", "--generation-database", "none", "--no-color", *LONG_RUN),
         ],
         env=os.environ

@@ -1,7 +1,5 @@
 import json
 import socket
-import subprocess
-import sys
 
 import polars as pl
 import pytest
@@ -43,12 +41,6 @@ def test_every_field_is_an_option():
     schemas = [SpecSchema(), ReadOptionsSchema(), *(algorithm.parameters() for algorithm in ALGORITHMS.values())]
     words = dendrum("cluster", "--help").stdout.split()
     assert {"--" + name.replace("_", "-") for schema in schemas for name in schema.fields} <= set(words)
-
-
-def test_help_loads_nothing_heavy():
-    code = "import sys, dendrum_cli.main as m; m.main(['--help'], standalone_mode=False); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
-    assert not {"numpy", "polars", "httpx", "rich", "marshmallow"} & set(loaded)
 
 
 def test_an_ambiguous_file_names_the_option_that_settles_it(where, tmp_path):

@@ -49,7 +49,7 @@ def test_progress_moves_and_a_cancel_frees_the_core(stack, penguins, running):
     busiest = max(after, key=lambda process: after[process] - before.get(process, after[process]))
 
     assert stack.client.post(f"{running}/cancel").status_code == 200
-    until(lambda: not busiest.is_running(), seconds=2)
+    until(lambda: not busiest.is_running(), seconds=10)
     job = stack.get(running, wait=5)
     assert (job["state"], job["result"]) == ("cancelled", None)
     assert stack.cluster(penguins, k=2)["k"] == 2

@@ -70,7 +70,7 @@ def test_serve_outlasts_the_job_that_it_waited_for(tmp_path):
         stack.client.post(f"{path}/cancel").raise_for_status()
         until(lambda: "The worker has stopped." in serve.log.read_text())
         with pytest.raises(subprocess.TimeoutExpired):
-            serve.process.wait(1.5)
+            serve.process.wait(1)
         assert stack.get(path)["state"] == "cancelled"
         stack.disconnect()
         assert serve.process.wait(20) == 0

@@ -2,15 +2,11 @@
 
 import pytest
 
-from tests.support.stacks import PENGUINS
+from tests.support.stacks import PENGUINS, succeeded
 
 
 def run(stack, path, **body):
-    job = stack.client.post(path, json=body or None).raise_for_status().json()
-    while job["state"] in ("queued", "running"):
-        job = stack.get(f"/v1/jobs/{job['id']}", wait=20)
-    assert job["state"] == "succeeded", job["error"]
-    return job
+    return succeeded(stack.client, stack.client.post(path, json=body or None).raise_for_status().json())
 
 
 @pytest.fixture(scope="module")

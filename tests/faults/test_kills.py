@@ -15,7 +15,7 @@ from tests.support.faults.phases import catch_in, in_each_phase, thaw
 from tests.support.faults.rigs import PATIENCE
 from tests.support.faults.servers import frozen, send
 from tests.support.quick_set import beyond_the_quick_set
-from tests.support.stacks import until
+from tests.support.stacks import running_as, until
 
 
 @in_each_phase(quick=["profile"])
@@ -75,16 +75,10 @@ def test_a_worker_is_frozen_past_its_lease_and_resumed(production, phase):
         result = production.succeeds(job_id)
         # Its subprocess goes on, with nobody to stop it, until the fence does.
         send(children, signal.SIGCONT)
-        until(lambda: all(_is_idle(child) for child in children if "compute" in _words(child)), PATIENCE)
+        until(lambda: all(map(_is_idle, running_as("compute", children))), PATIENCE)
     assert production.stop_worker(sleeper, signal.SIGTERM) == 0
     assert production.ended(job_id) == result
     assert result["attempt"] > 1
-
-
-def _words(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.cmdline()
-    return []
 
 
 def _is_idle(process):
@@ -114,10 +108,10 @@ def test_a_job_whose_allocation_fails_ends_in_a_clear_error(production):
     work = works.Clustering(works.blobs(8000, 40), {"algorithm": {"name": "agnes", "linkage": "average"}, "k": 4})
     production.dataset_of(work)
     production.succeeds(production.submit(works.small()))
-    job_id = production.submit(work)
-    production.row_when(job_id, lambda row: row.state != "queued")
-    computers = production.computers()
-    _limit_memory(computers, lambda process: process.memory_info().data + 60 * 2**20)
+    with frozen(computers := production.computers()):
+        job_id = production.submit(work)
+        production.row_when(job_id, lambda row: row.state != "queued")
+        _limit_memory(computers, lambda process: process.memory_info().data + 60 * 2**20)
     job = production.ended(job_id)
     _limit_memory(computers, lambda _: psutil.RLIM_INFINITY)
     assert (job["state"], job["error"]["status"]) == ("failed", 507)

@@ -27,12 +27,13 @@ def halfway(rig):
         if is_halfway():
             return job_id
         send(rig.computers(), signal.SIGCONT)
+        rig.succeeds(job_id)
     raise AssertionError("No sweep was seen halfway.")
 
 
 def test_children_are_killed_and_then_their_parent_as_it_publishes(production):
+    job_id = halfway(production)
     with publishing_held(production) as wait_for_stalled:
-        job_id = halfway(production)
         send(production.computers(), signal.SIGKILL)
         wait_for_stalled(1)
         send(production.computers(), signal.SIGKILL)
@@ -44,6 +45,7 @@ def test_a_cancelled_parent_leaves_neither_children_nor_parts(production):
     assert production.orphans(), "a part belongs to no result yet"
     assert production.cancel(job_id)["state"] == "cancelled"
     send(production.computers(), signal.SIGCONT)
+    production.wait_for_the_collector()
 
 
 @beyond_the_quick_set

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -14,6 +13,7 @@ import httpx
 import pytest
 
 from tests.support.databases import fresh_urls
+from tests.support.faults.servers import free_port
 from tests.support.keys import bearer
 from tests.support.shared import missing
 from tests.support.stacks import PENGUINS, Command, Stack, clean_environment, until
@@ -59,8 +59,7 @@ def test_the_images_files_make_the_wheel(tmp_path):
 
 
 def test_the_commands_make_a_service_that_needs_a_key(services, tmp_path, command):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
+    port = str(free_port())
 
     def here(arguments):
         return [argument.replace("8000", port) for argument in arguments]

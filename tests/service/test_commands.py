@@ -24,7 +24,10 @@ def test_the_openapi_file_is_current():
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("from dendrum_cli.main import main; main(['--help'])", {"numpy", "flask", "sqlalchemy", "celery", "polars"}),
+        (
+            "from dendrum_cli.main import main; main(['--help'])",
+            {"numpy", "flask", "sqlalchemy", "celery", "polars", "httpx", "rich", "marshmallow"},
+        ),
         ("import dendrum_cli.roles, dendrum_service.server", {"polars"}),
         ("import dendrum_service.app", {"numba", "celery"}),
     ],

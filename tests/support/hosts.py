@@ -4,7 +4,7 @@ import subprocess
 from contextlib import chdir
 
 from dendrum.store import Store
-from tests.support.stacks import DENDRUM, Command, Production, clean_environment, until
+from tests.support.stacks import DENDRUM, Command, Production, clean_environment, ended, until
 
 
 class Hosts(Production):
@@ -39,6 +39,4 @@ class Hosts(Production):
         return self.ended(self.client.post(path, json=body).raise_for_status().json())
 
     def ended(self, job):
-        while job["state"] in ("queued", "running"):
-            job = self.get(f"/v1/jobs/{job['id']}", wait=60)
-        return job
+        return ended(self.client, job)

@@ -7,6 +7,7 @@ import httpx
 
 from dendrum.store import Store
 from dendrum.store.api_keys import HELD_SECONDS
+from tests.support.stacks import succeeded
 
 
 def bearer(key):
@@ -35,10 +36,7 @@ def make_one_of_each(client):
     """The ids of a dataset and of each kind of thing that can be made from it."""
 
     def run(path, **body):
-        job = client.post(path, json=body).raise_for_status().json()
-        while job["state"] in ("queued", "running"):
-            job = client.get(f"/v1/jobs/{job['id']}?wait=60").json()
-        assert job["state"] == "succeeded", job["error"]
+        job = succeeded(client, client.post(path, json=body).raise_for_status().json())
         return {"job_id": job["id"], **{name: id for name, id in job["result"].items() if name.endswith("_id")}}
 
     rows = [{"a": n % 3 * 10 + n / 50, "b": n % 3 + n % 7 / 9, "c": n % 5, "kind": "xyz"[n % 3]} for n in range(60)]

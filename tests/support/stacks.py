@@ -16,8 +16,8 @@ PENGUINS = Path(__file__).resolve().parents[2] / "examples" / "penguins.csv"
 DENDRUM = [sys.executable, "-m", "dendrum_cli"]
 
 
-def until(condition, seconds=60, pause=0.02):
-    """The first true value of `condition()`."""
+def until(condition, seconds=120, pause=0.02):
+    """The first true value of `condition()`. The usual limit allows for an empty kernel cache."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
@@ -34,6 +34,28 @@ def alive(processes):
     return found
 
 
+def running_as(word, processes):
+    found = []
+    for process in alive(processes):
+        with suppress(psutil.NoSuchProcess):
+            if word in process.cmdline():
+                found.append(process)
+    return found
+
+
+def ended(client, job):
+    """The job as the API shows it, once it has ended."""
+    while job["state"] in ("queued", "running"):
+        job = client.get(f"/v1/jobs/{job['id']}?wait=60").raise_for_status().json()
+    return job
+
+
+def succeeded(client, job):
+    job = ended(client, job)
+    assert job["state"] == "succeeded", job["error"]
+    return job
+
+
 def clean_environment():
     """Without the addresses of a real service that the person running the tests may have set."""
     return {name: value for name, value in os.environ.items() if not re.fullmatch(r"DENDRUM_\w+_URL", name)}
@@ -44,6 +66,9 @@ class Command:
 
     def __init__(self, arguments, log, environment=None):
         self.log = log
+        if log.exists():
+            # That of the run before a restart is kept, to be searched for tracebacks too.
+            log.rename(log.with_stem(f"{log.stem}-{time.time_ns()}"))
         with log.open("wb") as output:
             self.process = subprocess.Popen(
                 [*DENDRUM, *map(str, arguments)],
@@ -77,6 +102,7 @@ class Command:
             until(lambda: not alive(family), seconds / 4)
         finally:
             for process in alive(family):
+                print("Still there:", process.as_dict(["cmdline", "status", "num_threads"]))
                 process.kill()
         return status
 
@@ -143,10 +169,7 @@ class Stack:
 
     def finish(self, job):
         """The clustering that a job makes."""
-        while job["state"] in ("queued", "running"):
-            job = self.get(f"/v1/jobs/{job['id']}", wait=60)
-        assert job["state"] == "succeeded", job["error"]
-        return self.get(f"/v1/clusterings/{job['result']['clustering_id']}")
+        return self.get(f"/v1/clusterings/{succeeded(self.client, job)['result']['clustering_id']}")
 
     def cluster(self, dataset, **spec):
         return self.finish(self.submit(dataset, **spec))

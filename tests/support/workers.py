@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ import psutil
 from dendrum.spec import load_spec
 from dendrum.tables.reading import read_table
 from dendrum_worker.queue import wake_up_sender
+from tests.support.stacks import running_as, until
 from tests.support.stores import new_job
 
 _RUN_WORKER = """
@@ -23,34 +23,13 @@ run_worker(Settings.from_environment())
 """
 
 
-def until(condition, seconds=120):
-    """Wait for `condition` to give something true, and return that. The limit allows for an empty kernel cache."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return value
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 class Worker(psutil.Popen):
-    def __init__(self, settings):
-        super().__init__([sys.executable, "-c", _RUN_WORKER], env=os.environ | settings.to_environment())
+    def __init__(self, settings, log=None):
+        super().__init__([sys.executable, "-c", _RUN_WORKER], env=os.environ | settings.to_environment(), stderr=log)
 
     def compute_processes(self):
         """The first is that of the first slot, unless it has been replaced."""
-        found = []
-        for child in self.children():
-            with suppress(psutil.NoSuchProcess):
-                if "compute" in child.cmdline():
-                    found.append(child)
-        return sorted(found, key=lambda child: child.create_time())
+        return sorted(running_as("compute", self.children()), key=lambda child: child.create_time())
 
 
 class Fleet:
@@ -59,8 +38,8 @@ class Fleet:
         self.wake_up = wake_up_sender(settings.broker_url)
         self._workers = []
 
-    def start_worker(self, **changes):
-        self._workers.append(Worker(replace(self.settings, **changes)))
+    def start_worker(self, log=None, **changes):
+        self._workers.append(Worker(replace(self.settings, **changes), log))
         return self._workers[-1]
 
     def stop(self):

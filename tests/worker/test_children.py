@@ -135,7 +135,7 @@ def test_progress_moves_and_an_early_end_takes_what_the_children_left(hosts, end
         hosts.client.post(f"/v1/jobs/{job['id']}/cancel").raise_for_status()
     else:
         hosts.client.delete(f"/v1/datasets/{dataset['id']}?cascade=true").raise_for_status()
-    assert all(child.ended for child in children(hosts, job))
+    assert {child.ended for child in children(hosts, job)} == ({True} if ending == "cancel" else set())
     assert not stray_bundles(hosts)
 
 

@@ -17,8 +17,9 @@ from scipy.cluster.hierarchy import linkage
 
 from dendrum.pipeline import with_cut
 from dendrum_worker.machine import MACHINE_BYTES
+from tests.support.stacks import alive, until
 from tests.support.stores import migrated_store
-from tests.support.workers import Fleet, has_ended, until
+from tests.support.workers import Fleet
 
 SMALL = pl.DataFrame({"x": [0.5, 1.5, 3.0, 10.0, 12.5, 30.0], "y": [0.0, 0.2, 0.1, 0.3, 0.5, 0.4]})
 WARD = {"algorithm": {"name": "agnes", "linkage": "ward"}, "k": 2, "scale": "none"}
@@ -68,7 +69,7 @@ def test_a_clustering_its_cut_and_an_error_share_one_subprocess(fleet):
     cut = fleet.ended(fleet.submit(dataset, spec, type="cut", tree_id=tree_id))
     assert cut.result["tree_id"] == tree_id
     assert store.clusterings.labels(cut.result["clustering_id"]).tolist() == [0, 0, 0, 1, 1, 2]
-    assert not any(map(has_ended, processes))
+    assert alive(processes) == processes
 
 
 @only_embedded
@@ -85,7 +86,7 @@ def test_a_long_job_moves_lets_short_ones_pass_and_dies_on_cancel(fleet):
 
     processes = worker.compute_processes()
     fleet.store.jobs.cancel(long_job)
-    until(lambda: sum(map(has_ended, processes)) == 1)
+    until(lambda: len(alive(processes)) == len(processes) - 1)
     assert fleet.ended(next_long_job).state == "succeeded"
     assert fleet.store.jobs.get(long_job).state == "cancelled"
 
@@ -145,15 +146,16 @@ def test_the_time_limit_ends_a_job_and_a_worker_needs_no_broker(fleet):
 
 @only_production
 @pytest.mark.parametrize("drain", [{"drain_seconds": 0.1}, {}])
-def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet, capfd, drain):
+def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet, tmp_path, drain):
     dataset, long_job = fleet.upload(SMALL), submit_long_job(fleet)
     short_job = fleet.submit(dataset, WARD)
-    worker = fleet.start_worker(worker_slots=2, **drain)
+    with (log := tmp_path / "worker.log").open("wb") as output:
+        worker = fleet.start_worker(output, worker_slots=2, **drain)
     running(fleet, long_job)
     fleet.job_when(short_job, lambda job: job.started_at)
     children = until(worker.children)
     worker.terminate()
-    until(lambda: "takes no more long jobs" in capfd.readouterr().err)
+    until(lambda: "takes no more long jobs" in log.read_text())
     late_job = fleet.submit(dataset, WARD, lane="long")
     if not drain:
         assert fleet.ended(short_job).state == "succeeded"
@@ -168,7 +170,7 @@ def test_a_worker_that_is_told_to_stop_drains_and_then_hands_its_jobs_back(fleet
     job = fleet.store.jobs.get(long_job)
     assert (job.state, job.attempt, fleet.store.workers.present()) == ("queued", 1, [])
     assert fleet.store.jobs.get(late_job).started_at is None
-    assert all(map(has_ended, children))
+    assert not alive(children)
 
 
 @only_embedded
@@ -197,12 +199,17 @@ def test_a_worker_deletes_what_has_expired(fleet):
 @only_production
 def test_workers_on_one_machine_share_its_memory(fleet):
     dataset = fleet.upload(noise())
-    first, second = (submit_long_job(fleet, dataset, memory_bytes=0.6 * MACHINE_BYTES) for _ in range(2))
+    large = [submit_long_job(fleet, dataset, memory_bytes=0.6 * MACHINE_BYTES) for _ in range(2)]
     for _ in range(2):
         fleet.start_worker(worker_memory_bytes=MACHINE_BYTES)
-    running(fleet, first)
-    until(lambda: len(fleet.store.workers.present()) == 2)
+
+    def by_state():
+        return {fleet.store.jobs.get(job_id).state: job_id for job_id in large}
+
+    # Where both workers claim at once, either job may be the one that yields.
+    until(lambda: len(fleet.store.workers.present()) == 2 and "running" in by_state())
     assert fleet.ended(fleet.submit(fleet.upload(SMALL), WARD, lane="short")).state == "succeeded"
-    assert fleet.store.jobs.get(second).state == "queued"
-    fleet.store.jobs.cancel(first)
-    running(fleet, second)
+    jobs = by_state()
+    assert jobs.keys() == {"running", "queued"}
+    fleet.store.jobs.cancel(jobs["running"])
+    running(fleet, jobs["queued"])

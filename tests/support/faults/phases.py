@@ -30,7 +30,7 @@ def catch_in(rig, phase):
         send(until(rig.computers, PATIENCE), signal.SIGSTOP)
     for tries in range(1, 20):
         job_id = rig.submit(work)
-        if _catch_storing(rig, job_id) if phase == "store" else _catch_computing(rig, job_id, phase, 0.04 / tries):
+        if _catch_storing(rig, job_id) if phase == "store" else _catch_computing(rig, job_id, phase, tries):
             return job_id
         thaw(rig)
         rig.succeeds(job_id)
@@ -74,10 +74,11 @@ def _catch_storing(rig, job_id):
     return bool(rig.store.database.rows(drafts))
 
 
-def _catch_computing(rig, job_id, phase, step_seconds):
+def _catch_computing(rig, job_id, phase, tries):
     """Only a heartbeat shows the phase. So the job runs in steps, and stands still after each until one has come."""
-    wanted = PHASES.index(phase)
-    before = PHASES[max(wanted - 1, min(wanted, 1)) :]
+    # On a fast machine, the phase before the wanted one may pass between two heartbeats.
+    wanted, from_afar = PHASES.index(phase), tries > 2
+    before = PHASES[min(wanted, 1) if from_afar else max(wanted - 1, min(wanted, 1)) :]
     rig.row_when(job_id, lambda row: row.phase in before or row.state in ENDED)
     computers = rig.computers()
     while True:
@@ -86,7 +87,7 @@ def _catch_computing(rig, job_id, phase, step_seconds):
         if row.state in ENDED or row.phase in PHASES[wanted:]:
             return (row.state, row.phase) == ("running", phase)
         send(computers, signal.SIGCONT)
-        _let_run(computers, step_seconds)
+        _let_run(computers, 0.04 / tries)
 
 
 def _after_a_heartbeat(rig, job_id):

@@ -13,19 +13,10 @@ from dendrum.store import Store
 from dendrum.store.models import bundles, clusterings, jobs, metadata
 from tests.support.faults.history import ENDED, read_history, record_history
 from tests.support.faults.servers import Disk, PostgreSQL, Redis, free_port, send
-from tests.support.stacks import Command, alive, until
+from tests.support.stacks import Command, alive, running_as, until
 
 #: How long any one condition may take. It allows for a loaded machine and an empty kernel cache.
 PATIENCE = 240
-
-
-def running_as(word, processes):
-    found = []
-    for process in alive(processes):
-        with suppress(psutil.NoSuchProcess):
-            if word in process.cmdline():
-                found.append(process)
-    return found
 
 
 class Rig(ExitStack):
@@ -80,8 +71,15 @@ class Rig(ExitStack):
         return [process for command in self.commands for process in command.family()]
 
     def computers(self):
-        """The compute subprocesses of all workers."""
-        return running_as("compute", self.processes())
+        """The compute subprocesses of all workers, once they have tied themselves to them and so have a second thread.
+
+        One that was frozen sooner would outlast its worker until it was thawed.
+        """
+        found = []
+        for process in running_as("compute", self.processes()):
+            with suppress(psutil.NoSuchProcess):
+                found += [process] * (process.num_threads() > 1)
+        return found
 
     def ask(self, method, path, **request):
         """As a good client does: the same request again, until the service is there to answer it."""

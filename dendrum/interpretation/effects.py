@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.arrays import Floats
-from dendrum.interpretation.moments import Moments
+from dendrum.interpretation.moments import GroupMoments
 from dendrum.interpretation.shares import Shares
 
 
@@ -27,7 +27,7 @@ class Contrast(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def numeric_effects(moments: Moments) -> NumericEffects:
+def numeric_effects(moments: GroupMoments) -> NumericEffects:
     counts, total = moments.counts, moments.counts.sum(axis=0)
     # Everything is in units of half the column's range, around its middle, so that no square overflows or cancels.
     least, greatest = np.fmin.reduce(moments.least) / 2, np.fmax.reduce(moments.greatest) / 2

@@ -8,7 +8,7 @@ import polars as pl
 
 from dendrum.arrays import Labels
 from dendrum.evaluation.sampling import GroupSample, sample_groups
-from dendrum.interpretation.moments import Moments, MomentSums
+from dendrum.interpretation.moments import GroupMoments, MomentSums
 from dendrum.interpretation.shares import CategoryCounts, Shares
 from dendrum.runtime import progress
 from dendrum.tables.features import Prepared
@@ -27,9 +27,9 @@ _LEAST_A_GROUP, _USUAL_A_GROUP, _ENOUGH_A_GROUP = 20, 64, 1000
 
 
 class Gathered(NamedTuple):
-    moments: Moments
+    moments: GroupMoments
     #: The same, but of the transformed values where the distance used those. A few huge values drown no trait here.
-    telling: Moments
+    telling: GroupMoments
     shares: dict[str, Shares]
     sample: GroupSample
     #: The sampled rows: the amounts in their order, and then the other columns but for vectors.
@@ -71,8 +71,8 @@ def gather(
     everything, telling = sums.moments(), np.arange(len(amounts))
     telling[bent_places] = len(amounts) + np.arange(len(encoders))
     return Gathered(
-        Moments(*(part[:, : len(amounts)] for part in everything)),
-        Moments(*(part[:, telling] for part in everything)),
+        GroupMoments(*(part[:, : len(amounts)] for part in everything)),
+        GroupMoments(*(part[:, telling] for part in everything)),
         {name: counted.shares() for name, counted in counts.items()},
         sample,
         pl.concat(pieces, rechunk=True) if pieces else pl.DataFrame(),

@@ -10,7 +10,7 @@ from dendrum.runtime.kernels import kernel
 _COUNT, _ANCHOR, _SUM, _SQUARES, _LEAST, _GREATEST = range(6)
 
 
-class Moments(NamedTuple):
+class GroupMoments(NamedTuple):
     """Arrays of groups by columns. Where a count is 0, the mean and the range are NaN."""
 
     counts: Floats
@@ -23,7 +23,7 @@ class Moments(NamedTuple):
     greatest: Floats
 
     @np.errstate(all="ignore")
-    def pooled(self) -> "Moments":
+    def pooled(self) -> "GroupMoments":
         """Those of all the groups as one."""
         least, greatest = np.fmin.reduce(self.least), np.fmax.reduce(self.greatest)
         counts = self.counts.sum(axis=0)
@@ -33,7 +33,9 @@ class Moments(NamedTuple):
         mean = np.nansum(shares * means, axis=0)
         spread = unit * np.sqrt(np.nansum(shares * ((self.spreads / unit) ** 2 + (means - mean) ** 2), axis=0))
         std = np.where(counts > 0, spread * np.sqrt(counts / np.maximum(counts - 1, 1)), np.nan)
-        return Moments(*(part[np.newaxis] for part in (counts, middle + unit * mean, spread, std, least, greatest)))
+        return GroupMoments(
+            *(part[np.newaxis] for part in (counts, middle + unit * mean, spread, std, least, greatest))
+        )
 
 
 class MomentSums:
@@ -52,7 +54,7 @@ class MomentSums:
         lent.flags.writeable = False
         _add(lent, groups, 1 / self._units[column], self._sums[column])
 
-    def moments(self) -> Moments:
+    def moments(self) -> GroupMoments:
         counts, anchors, sums, squares, least, greatest = self._sums.transpose(2, 1, 0)
         present = np.where(counts > 0, counts, np.nan)
         shifts = sums / present
@@ -60,7 +62,9 @@ class MomentSums:
         spreads, stds = np.sqrt(scatter / present), np.sqrt(scatter / np.maximum(counts - 1, 1))
         least, greatest = np.where(counts > 0, [least, greatest], np.nan)
         with np.errstate(over="ignore"):
-            return Moments(counts, *(part * self._units for part in (anchors + shifts, spreads, stds, least, greatest)))
+            return GroupMoments(
+                counts, *(part * self._units for part in (anchors + shifts, spreads, stds, least, greatest))
+            )
 
 
 @kernel

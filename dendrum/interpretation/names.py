@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from dendrum.interpretation.moments import Moments
+from dendrum.interpretation.moments import GroupMoments
 from dendrum.interpretation.traits import MOST_TRAITS, CategoryWords, Trait
 from dendrum.interpretation.wording import Wording, shortened
 
@@ -13,7 +13,7 @@ _LEAST_PART = 0.3
 
 
 def name_clusters(
-    traits: list[list[Trait]], wordings: list[Wording], moments: Moments, categories: CategoryWords
+    traits: list[list[Trait]], wordings: list[Wording], moments: GroupMoments, categories: CategoryWords
 ) -> list[str]:
     """Each cluster gets the plainest name that no other would get. Its traits come strongest first."""
     if len(traits) == 1:
@@ -49,7 +49,7 @@ def _namesakes(names: list[str]) -> list[list[int]]:
     return [clusters for clusters in by_name.values() if len(clusters) > 1]
 
 
-def _figures(clusters: list[int], wordings: list[Wording], moments: Moments) -> list[list[Trait]]:
+def _figures(clusters: list[int], wordings: list[Wording], moments: GroupMoments) -> list[list[Trait]]:
     """Phrases such as "age near 35", from the fewest columns and digits that tell these clusters apart."""
     means, figures = moments.means[clusters], [list[Trait]() for _ in clusters]
     with np.errstate(all="ignore"):

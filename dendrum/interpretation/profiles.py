@@ -9,7 +9,7 @@ from dendrum.arrays import NOISE, Floats
 from dendrum.interpretation import typical
 from dendrum.interpretation.effects import Contrast, NumericEffects, numeric_effects, rank_contrasts
 from dendrum.interpretation.gathering import AMOUNT_TYPES, Gathered, gather
-from dendrum.interpretation.moments import Moments
+from dendrum.interpretation.moments import GroupMoments
 from dendrum.interpretation.names import name_clusters
 from dendrum.interpretation.rules import find_rules
 from dendrum.interpretation.traits import MOST_TRAITS, CategoryWords, Trait, numeric_traits
@@ -45,7 +45,7 @@ def describe_clusters(
 
     # Names and rules speak only of what made the clusters. The columns of the distance come first among the amounts.
     wordings = wordings_of([column for column in used if column.type in AMOUNT_TYPES], bent)
-    telling = Moments(*(part[:, : len(wordings)] for part in gathered.telling))
+    telling = GroupMoments(*(part[:, : len(wordings)] for part in gathered.telling))
     types = {column.name: column.type for column in used}
     categories = {name: gathered.shares[name] for name in types if types[name] not in (*AMOUNT_TYPES, "vector")}
     in_words = CategoryWords(categories, types, sizes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from dendrum.arrays import Flags, Floats
 from dendrum.interpretation.effects import numeric_effects, share_effects
-from dendrum.interpretation.moments import Moments
+from dendrum.interpretation.moments import GroupMoments
 from dendrum.interpretation.shares import Shares
 from dendrum.interpretation.wording import Wording, denial, shortened
 from dendrum.tables.summary import ITEMS
@@ -38,7 +38,7 @@ class Trait(NamedTuple):
     evidence: str
 
 
-def numeric_traits(wordings: list[Wording], moments: Moments) -> list[list[Trait]]:
+def numeric_traits(wordings: list[Wording], moments: GroupMoments) -> list[list[Trait]]:
     """Each group's strongest numeric columns, by Cohen's d against all other rows."""
     if not wordings:
         return [[] for _ in moments.counts]
@@ -64,7 +64,7 @@ def numeric_traits(wordings: list[Wording], moments: Moments) -> list[list[Trait
 
 
 @np.errstate(all="ignore")
-def _outdone(moments: Moments, effects: Floats, other_means: Floats) -> Flags:
+def _outdone(moments: GroupMoments, effects: Floats, other_means: Floats) -> Flags:
     """Where a group is a little above the other rows and some sizeable group is far above it, it is not "high"."""
     sizeable = np.where(moments.counts >= 0.05 * moments.counts.sum(axis=0), moments.means, np.nan)
     beyond = np.where(effects > 0, np.fmax.reduce(sizeable) - moments.means, moments.means - np.fmin.reduce(sizeable))

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from dendrum.arrays import Floats
 from dendrum.interpretation.gathering import AMOUNT_TYPES, Gathered
-from dendrum.interpretation.moments import Moments
+from dendrum.interpretation.moments import GroupMoments
 from dendrum.interpretation.quartiles import quartiles_of
 from dendrum.interpretation.shares import MOST_SHARES, Shares
 from dendrum.tables.features.days import as_date
@@ -40,7 +40,7 @@ def variables_of(columns: Sequence[Column], gathered: Gathered, sizes: list[int]
     return by_column
 
 
-def of_numbers(moments: Moments, quartiles: Floats, sizes: list[int]) -> list[list[Variable]]:
+def of_numbers(moments: GroupMoments, quartiles: Floats, sizes: list[int]) -> list[list[Variable]]:
     """By column, then by group. `quartiles` has one more group, for the whole table."""
     missing, whole = (np.array(sizes) - moments.counts.T).astype(np.int64).tolist(), moments.pooled()
     overall = zip(_plain(whole.means[0]), _plain(whole.stds[0]), _lists(quartiles[:, -1:]), strict=True)
@@ -71,7 +71,7 @@ def of_numbers(moments: Moments, quartiles: Floats, sizes: list[int]) -> list[li
 
 
 @np.errstate(all="ignore")
-def _intervals(moments: Moments) -> Floats:
+def _intervals(moments: GroupMoments) -> Floats:
     """Student's 95% interval of each mean."""
     counts, places = np.unique(moments.counts, return_inverse=True)
     reach = (stdtrit(counts - 1, 0.975) / np.sqrt(counts))[places] * moments.stds

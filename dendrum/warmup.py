@@ -36,6 +36,7 @@ def warm_up() -> None:
         for method in ("ward", "average", "single", "centroid"):
             dendrum.cluster(table, algorithm={"name": "agnes", "linkage": method}, k=2, indices=[])
     linkage(narrow[:9])
+    Space.coordinates(narrow, "cosine")
     space, labels = Space.coordinates(narrow), np.arange(len(narrow)) % 2
     least_between(space, labels)
     greatest_within(space, labels)
@@ -45,7 +46,7 @@ def warm_up() -> None:
             with suppress(InputError):
                 dendrum.cluster(table, algorithm=name, indices=[])
     # Routes that only a parameter, or a table larger than these, would take.
-    dendrum.cluster(_table(1100, 100), {"name": "hdbscan", "min_points": 2}, indices=[])
+    dendrum.cluster(_table(2100, 100), {"name": "hdbscan", "min_points": 2}, indices=[])
     chain = np.arange(1100.0).reshape(-1, 1) ** 2
     dendrum.cluster(chain, {"name": "agnes", "linkage": "average"}, k=2, indices=[])
     dendrum.cluster(narrow, {"name": "optics", "xi": 0.05}, indices=[])

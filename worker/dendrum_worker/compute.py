@@ -4,6 +4,7 @@ The supervisor sends a line of JSON for each attempt. The replies are lines of J
 {"phase", "fraction"} as work goes on, and one {"outcome", "error"} for each attempt.
 """
 
+import gc
 import json
 import logging
 import queue
@@ -62,6 +63,9 @@ def serve(settings: Settings, requests: "queue.SimpleQueue[bytes]", stream: Text
     warm = False
     while True:
         if not warm and requests.empty() and (warm := _warm_until_a_job_arrives(requests, replies)):
+            # Or each full collection would go through all of Numba's objects, in the middle of a job.
+            gc.collect()
+            gc.freeze()
             replies.send(warm=True)
         attempt = Attempt(*json.loads(requests.get()))
         with progress.watch(replies.report):

@@ -21,6 +21,8 @@ from dendrum.logs import log_crashes
 from dendrum.settings import Settings
 
 _PR_SET_PDEATHSIG = 1
+#: BLAS's threads spin while they wait for each other. Beside another job, that makes its work up to 100 times slower.
+_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 def start_subprocess(role: Literal["compute", "warm"], settings: Settings) -> subprocess.Popen[bytes]:
@@ -30,7 +32,7 @@ def start_subprocess(role: Literal["compute", "warm"], settings: Settings) -> su
         [sys.executable, "-P", "-m", __name__, role, str(os.getpid())],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE if role == "compute" else subprocess.DEVNULL,
-        env=os.environ | settings.to_environment(),
+        env=_ONE_BLAS_THREAD | os.environ | settings.to_environment(),
     )
 
 

@@ -139,3 +139,11 @@ def test_it_is_no_worse_than_exact_ward_on_birch1():
         for name in ("birch", "agnes")
     )
     assert ours >= ward
+
+
+def test_a_large_tree_keeps_hundreds_of_clusters_apart():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(350, size=25_000)
+    result = birch(rng.uniform(-20, 20, (350, 8))[truth] + rng.normal(size=(len(truth), 8)), 350)
+    assert result.details["rebuilds"]
+    assert adjusted_rand_score(truth, result.labels) > 0.999

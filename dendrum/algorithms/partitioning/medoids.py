@@ -3,8 +3,7 @@
 A medoid is a row that stands for its cluster. The objective is the mean distance from the rows to their medoids.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -50,52 +49,57 @@ def around_medoids(task: Task, search: Search) -> Outcome:
 
 
 def pam(points: Points, k: int, rng: np.random.Generator, restarts: int, table_rows: int) -> Ints:
-    if not _screening_will_pay(points, k):
-        points = _looked_up(points, table_rows)
-    searches = [partial(_descent, points, k, rng)] * restarts
-    if not cost.builds(points.size, points.values.shape[1], k):
-        return _best_of(points, searches)
-    return _best_of(points, [*searches, partial(swaps.build_and_swap, points, k)], seek_proof=True)
+    points = _looked_up(points, k, table_rows)
+    builds = cost.builds(points.size, points.values.shape[1], k)
+    with progress.part(0.0, 0.5 if builds else 1.0):
+        best = _best_descent(points, k, rng, restarts, seek_proof=builds)
+    if builds and not swaps.are_optimal(points, best.rows):
+        with progress.part(0.5, 1.0):
+            best = swaps.priced(points, swaps.build_and_swap(points, k)).or_better(best)
+    return best.rows
 
 
 def clara(points: Points, k: int, rng: np.random.Generator, samples: int, sample_size: int) -> Ints:
     sample_sizes.check_sample_size(sample_size, k)
     if sample_size >= points.size:
-        points = _looked_up(points, sample_size)
-        return _best_of(points, [partial(_descent, points, k, rng)] * samples, seek_proof=True)
+        return _best_descent(_looked_up(points, k, sample_size), k, rng, samples, seek_proof=True).rows
     best = swaps.priced(points, swaps.seeded(points, k, rng))
     running_weights = points.weights.cumsum()
     for number in range(samples):
         rows, times = np.unique(np.append(drawn(running_weights, sample_size - k, rng), best.rows), return_counts=True)
         with progress.part(number / samples, (number + 1) / samples):
             found = swaps.eager_swaps(
-                _looked_up(points.take(rows, times), sample_size), rows.searchsorted(best.rows), rng
+                _looked_up(points.take(rows, times), k, sample_size), rows.searchsorted(best.rows), rng
             )
         best = best.or_better(swaps.priced(points, rows[found]))
     return best.rows
 
 
 def clarans(points: Points, k: int, rng: np.random.Generator, restarts: int, max_neighbors: int) -> Ints:
-    return _best_of(points, [partial(_descent, points, k, rng, max_neighbors)] * restarts)
+    return _best_descent(points, k, rng, restarts, max_neighbors).rows
 
 
-def _best_of(points: Points, searches: Sequence[Callable[[], Ints]], *, seek_proof: bool = False) -> Ints:
-    """With `seek_proof`, the searches end at medoids that are proven to be the best."""
-    best = Medoids(np.empty(0, np.int64), np.inf)
-    for number, search in enumerate(searches):
-        with progress.part(number / len(searches), (number + 1) / len(searches)):
-            found = swaps.priced(points, search())
-        best = best.or_better(found)
-        if seek_proof and best is found and swaps.are_optimal(points, best.rows):
-            break
-    return best.rows
-
-
-def _descent(points: Points, k: int, rng: np.random.Generator, patience: int | None = None) -> Ints:
-    with progress.part(0.0, 0.05):
-        start = _start(points, k, rng)
-    with progress.part(0.05, 1.0):
-        return swaps.eager_swaps(points, start, rng, patience)
+def _best_descent(
+    points: Points,
+    k: int,
+    rng: np.random.Generator,
+    restarts: int,
+    patience: int | None = None,
+    *,
+    seek_proof: bool = False,
+) -> Medoids:
+    """With `seek_proof`, no start follows medoids that are proven to be the best."""
+    best = Medoids(np.arange(k), np.inf)
+    for restart in range(restarts):
+        with progress.part(restart / restarts, (restart + 1) / restarts):
+            with progress.part(0.0, 0.05):
+                start = _start(points, k, rng)
+            with progress.part(0.05, 1.0):
+                found = swaps.priced(points, swaps.eager_swaps(points, start, rng, patience))
+                best = best.or_better(found)
+                if seek_proof and best is found and swaps.are_optimal(points, best.rows):
+                    break
+    return best
 
 
 def _start(points: Points, k: int, rng: np.random.Generator) -> Ints:
@@ -109,9 +113,9 @@ def _screening_will_pay(points: Points, k: int) -> bool:
     return points.size > 3000 and swaps.screening_pays(points, swaps.seeded(points, k, np.random.default_rng(0)))
 
 
-def _looked_up(points: Points, most_rows: int) -> Points:
+def _looked_up(points: Points, k: int, most_rows: int) -> Points:
     """With a matrix of their distances, where that is faster and the forecast for `most_rows` has room for it."""
-    if points.size > cost.matrix_rows(most_rows, points.values.shape[1]):
+    if points.size > cost.matrix_rows(most_rows, points.values.shape[1]) or _screening_will_pay(points, k):
         return points
     rows = np.arange(points.size)
     with progress.part(0.0, 0.0):

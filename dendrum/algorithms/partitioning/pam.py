@@ -2,7 +2,7 @@
 
 Kaufman and Rousseeuw, Finding Groups in Data (1990), chapter 2, with the swaps of FasterPAM (see `swaps`). A start
 takes a few sweeps over all pairs, and memory is linear. Small tables also get the book's own build and swap, so that
-the result is never worse than that, unless a start's medoids are proven to be the best.
+the result is never worse than that. Medoids that are proven to be the best end the search.
 """
 
 from functools import partial

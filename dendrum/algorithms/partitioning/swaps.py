@@ -163,11 +163,11 @@ def _update_best_gains(state: _State, gains: Floats) -> None:
 
 
 def are_optimal(points: Points, medoids: Ints) -> bool:
-    """Whether one sweep proves that no k medoids cost less, which it can where the clusters lie well apart.
+    """Whether one sweep proves that all other k medoids cost more, which it can where the clusters lie well apart.
 
     Let each cluster's rows share one bonus, and each row bid its cost and its share. A candidate collects what the bids
-    exceed its distances by. Any k medoids cost at least all bids less what they collect, so these are the best if no
-    candidate collects more than the bonus. It is the bound of the dual linear program.
+    exceed its distances by. Any k medoids cost at least all bids less what they collect. These collect the bonus each,
+    so they are the best if all other rows collect less. It is the bound of the dual linear program.
     """
     state = _state(points, medoids)
     centres, first, second = state.nearest
@@ -177,7 +177,8 @@ def are_optimal(points: Points, medoids: Ints) -> bool:
     masses = np.bincount(labels, state.points.padded_weights)[labels]
     bonus = (masses * (second - first)).min() / 2
     bids = state._replace(nearest=Nearest(centres, first + bonus / masses, second))
-    return bool(_offers(bids, np.arange(points.size)).added.max() <= bonus + state.least_gain / len(medoids))
+    collected = _offers(bids, np.delete(np.arange(points.size), medoids)).added
+    return bool((collected < bonus * (1 - ROUNDING) - state.least_gain).all())
 
 
 def _best(gains: Floats) -> int:

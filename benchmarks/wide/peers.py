@@ -47,6 +47,8 @@ class Peer(NamedTuple):
     #: At which it takes under a second. A table of 384 columns gets a fifth as many.
     rows: int
     call: Callable[[Given], Any]
+    #: If it cannot finish with more clusters.
+    most_k: int | None = None
 
 
 def _linkage(linkage: str, rows: int) -> Peer:
@@ -121,11 +123,11 @@ PEERS = {
     "algorithm dbscan": Peer("dbscan (C++), or scikit-learn past 8 columns", 10_000, _dbscan),
     "algorithm optics": _in_r("dbscan", 3000, "optics(x, minPts = {min_points})$coredist"),
     "algorithm hdbscan": Peer("fast_hdbscan, or scikit-learn past 64 columns", 10_000, _hdbscan),
-    "algorithm kmeans": Peer("scikit-learn", 10_000, lambda g: peers.kmeans_by_scikit_learn(g.points, g.k)),
+    "algorithm kmeans": Peer("scikit-learn", 10_000, lambda g: peers.kmeans_by_scikit_learn(g.points, g.k), 100),
     "algorithm pam": Peer("kmedoids", 4000, lambda g: peers.pam_by_kmedoids(g.points, g.k)),
     "algorithm clara": _in_r(
         "cluster", 10_000, "clara(x, {k}, samples = {samples}, sampsize = {sample_size})$objective"
-    ),
+    )._replace(most_k=100),
     **{
         f"metric {metric}": _hdbscan_under(metric)
         for metric in ("manhattan", "chebyshev", "cosine", "correlation", "haversine", "hamming", "jaccard")
@@ -150,7 +152,7 @@ def _settled(table: str, rows: int, work: Work) -> Clustering:
     spec = {"metric": "jaccard" if work.name == "algorithm rock" else "euclidean", "indices": []}
     spec |= work.spec_for(table, rows)
     if work.takes_k and not work.name.startswith("index"):
-        spec.setdefault("k", _USUAL_K)
+        spec["k"] = min(spec.get("k", _USUAL_K), PEERS[work.name].most_k or rows)
     return dendrum.cluster(source_of(table, rows), **spec)
 
 

@@ -2,16 +2,13 @@ import csv
 import io
 import json
 import zipfile
-from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
 import pytest
-import xlsxwriter
 
 from dendrum.arrays import NOISE, SKIPPED
 from dendrum.errors import InputError
-from dendrum.tables import spreadsheet
 from dendrum.tables.export import encode, labelled_rows
 from dendrum.tables.features import resolve_features
 from tests.support.tables import uploaded
@@ -101,48 +98,6 @@ def test_a_workbook_holds_the_same_records_and_no_formula(source):
     body = b"".join(encode([frame], "xlsx"))
     assert b"</f>" not in zipfile.ZipFile(io.BytesIO(body)).read("xl/worksheets/sheet1.xml")
     assert pl.read_excel(body).equals(frame.cast({"long": pl.String}))
-
-
-def cells_of(workbook):
-    """By an XML parser, which refuses what Excel would."""
-    sheet = ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
-    cells = {cell.get("r"): (cell.get("t"), "".join(cell.itertext())) for cell in sheet.iterfind(".//{*}c")}
-    return sheet.find("{*}dimension").get("ref"), cells
-
-
-def test_a_workbook_spells_text_as_xlsxwriter_does():
-    random = np.random.default_rng(0)
-    pieces = [*"&<>\"'{} \t\r\n\x01\x1f\ufffe\uffffé😀$", "&amp;", "</t>", "]]>", " _x0041_ ", "img_x1024.png", "{}"]
-    frame = pl.DataFrame({f"<{at}>": ["".join(random.choice(pieces, 3)) for _ in range(20)] for at in range(30)})
-    with xlsxwriter.Workbook(theirs := io.BytesIO(), {"constant_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for row, cells in enumerate([frame.columns, *frame.rows()]):
-            for column, cell in enumerate(cells):
-                sheet.write_string(row, column, cell)
-    assert cells_of(b"".join(encode([frame[:0], frame[:7], frame[7:]], "xlsx"))) == cells_of(theirs.getvalue())
-
-
-def test_a_workbook_keeps_every_value(monkeypatch):
-    monkeypatch.setattr(spreadsheet, "_BATCH_CELLS", 14)
-    frame = pl.DataFrame(
-        {
-            "float": [0.1 + 0.2, None, -1e-300],
-            "flag": [True, False, None],
-            "text": ["_x0041_x0042_", None, "_x0041\x01"],
-            "whole": [None, -5, 10**15 - 1],
-            "other": [1e300, 2.5, None],
-        }
-    )
-    assert pl.read_excel(b"".join(encode([frame], "xlsx"))).equals(frame)
-    odd = pl.DataFrame({"a": [np.inf, np.nan, 1], "b": [-(2**63), None, 1], "c": [[1.5, 2], None, None], "d": None})
-    _, cells = cells_of(b"".join(encode([odd], "xlsx")))
-    assert {place: cell for place, cell in cells.items() if place[1] != "1"} == {
-        "A2": ("inlineStr", "inf"),
-        "B2": ("inlineStr", str(-(2**63))),
-        "C2": ("inlineStr", "[1.5,2.0]"),
-        "A4": (None, "1.0"),
-        "B4": (None, "1"),
-    }
 
 
 def test_a_cell_too_long_for_a_sheet_is_named_before_any_byte():

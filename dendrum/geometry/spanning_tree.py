@@ -57,8 +57,8 @@ def spanning_tree(index: Index, floors: Floats | None = None, neighbors: Found |
     floors = None if floors is None else floors[index.rows]
     size = len(index.rows)
     edges = Edges(np.empty(size - 1, np.int64), np.empty(size - 1, np.int64), np.empty(size - 1))
-    # Searching past the edge that a point must beat gives it a bound that lasts. In few columns that is cheap.
-    listed, reach = (6, 3.0) if index.points.shape[1] <= 3 else (8, 1.0)
+    # Searching past the edge that a point must beat gives it a bound that lasts. In few columns that is cheapest.
+    listed, reach = (6, 3.0) if index.points.shape[1] <= 3 else (8, 1.25)
     listed = min(listed, size - 1)
     walking, rules = walks_pay(index, listed), make_rules(index, floors=floors)
     components, count = np.arange(size), size

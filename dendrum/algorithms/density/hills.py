@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.arrays import Floats, Ints
-from dendrum.geometry.distances import aligned_empty
+from dendrum.geometry.distances import aligned_empty, to_points
 from dendrum.geometry.index import Index, Walk, advance, descend, new_walk, root, to_children
 from dendrum.geometry.space import Space
 from dendrum.runtime import lanes
@@ -79,16 +79,22 @@ def _weigh(landscape: Landscape, places: Floats, row: int, sums: Floats, walk: W
         lanes.store(sums, column, density)
     depth, number = -1, root(index)
     while number >= 0:
-        squares = to_children(index, places, row, number, False)
-        if number >= len(index.blocks):
-            depth = descend(walk, depth, number, squares + lanes.load(index.vacant, number * WIDTH))
-        elif lanes.at_most(squares, radius):
-            parts = _decay(squares * rate) * lanes.load(landscape.weights, number * WIDTH)
-            parts = lanes.where_less(radius, squares, 0.0, parts)
-            density = density + parts
-            for column in range(len(sums)):
-                values = lanes.load(index.blocks, (number, column))
-                lanes.store(sums, column, lanes.multiply_add(parts, values, lanes.load(sums, column)))
+        bounds = to_children(index, places, row, number, False) + lanes.load(index.vacant, number * WIDTH)
+        if index.first_child[number] >= len(index.blocks):
+            depth = descend(walk, depth, number, bounds)
+        else:
+            # A sum needs its blocks in no order, and without a choice between them their arithmetic overlaps.
+            near = lanes.at_most(bounds, radius)
+            while near:
+                block = index.first_child[number] + lanes.first_lane(near)
+                near &= near - 1
+                squares = to_points(index.metric, places, (row,), index.blocks, block)
+                parts = _decay(squares * rate) * lanes.load(landscape.weights, block * WIDTH)
+                parts = lanes.where_less(radius, squares, 0.0, parts)
+                density = density + parts
+                for column in range(len(sums)):
+                    values = lanes.load(index.blocks, (block, column))
+                    lanes.store(sums, column, lanes.multiply_add(parts, values, lanes.load(sums, column)))
         depth, number, _ = advance(index, walk, depth, radius)
     return lanes.total(density)
 

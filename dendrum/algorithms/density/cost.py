@@ -3,6 +3,7 @@
 from dendrum.algorithms.algorithm import Cost, Parameters, Problem
 from dendrum.algorithms.density.parameters import MOST_USUAL_NEIGHBORS, usual_min_points, usual_neighbors
 from dendrum.algorithms.density.piles import MOST_TABULATED, is_worth_tabulating
+from dendrum.algorithms.hierarchical.linkage_cost import spanning_factor
 from dendrum.algorithms.search_cost import Breadth, search_seconds
 
 #: The table's copy in the index, its blocks and boxes, and the same again for the distinct rows.
@@ -22,6 +23,10 @@ def _cost(problem: Problem, seconds: float, bytes_a_row: int, fixed_bytes: int =
     profiles = problem.most_distinct_rows // smoothing**3 * columns * _BYTES_A_PROFILE_ENTRY
     memory = rows * (columns * _BYTES_A_CELL + bytes_a_row) + fixed_bytes + profiles
     return Cost(0.005 + seconds + rows * (columns + 10) * 1e-8, memory)
+
+
+def _modes_seconds(problem: Problem, is_given: bool) -> float:
+    return 0.0 if is_given else min(problem.likely_distinct_rows, MOST_TABULATED) * 1e-5
 
 
 def _matrix_bytes(problem: Problem) -> int:
@@ -50,12 +55,14 @@ def dbscan(problem: Problem, parameters: Parameters) -> Cost:
     curve_bytes = 48 * min_points * min(problem.summary.rows, 4096)
     # Choosing eps takes from one run to a dozen.
     seconds = (1 if "eps" in parameters else 2) * _search_seconds(problem, min(min_points, 20))
+    seconds += _modes_seconds(problem, "eps" in parameters)
     return _cost(problem, seconds, 400, curve_bytes + _matrix_bytes(problem), smoothing=min_points)
 
 
 def hdbscan(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
-    seconds = _search_seconds(problem, min_points) + 0.5 * _search_seconds(problem, 8)
+    tree = 0.5 * spanning_factor(Breadth.of(problem.features)) ** 2 * _search_seconds(problem, 8)
+    seconds = _search_seconds(problem, min_points) + tree + _modes_seconds(problem, "min_cluster_size" in parameters)
     lists_bytes = min(_BYTES_A_BATCH, 48 * max(min_points, 8) * problem.summary.rows)
     return _cost(problem, seconds, 520, lists_bytes + _matrix_bytes(problem), smoothing=min_points)
 
@@ -78,5 +85,8 @@ def shared_neighbors(problem: Problem, parameters: Parameters) -> Cost:
 def denclue(problem: Problem, parameters: Parameters) -> Cost:
     # A narrow bandwidth can make every row a point of the density, with the edges of its ridges.
     rows, columns = problem.summary.rows, problem.features.width
-    climbs = min(problem.likely_distinct_rows, 6000) ** 2 * (min(columns, 100) + 20) * 4e-10
+    distinct = problem.likely_distinct_rows
+    # Past the exact size, points are added fastest in a middling number of columns: see `attractors`.
+    points = min(distinct, 4096 * (distinct / 4096) ** (0.25 if 4 < columns <= 8 else 0.08))
+    climbs = points**2 * (min(columns, 100) + 20) * 4e-10
     return _cost(problem, climbs + rows * (3e-7 + columns * 2e-8), 800 + 48 * columns, 40_000_000, smoothing=20)

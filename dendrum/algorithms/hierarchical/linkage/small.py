@@ -13,7 +13,7 @@ from dendrum.algorithms.hierarchical.linkage.prim import span_centres, span_matr
 from dendrum.algorithms.hierarchical.linkage.rules import Rule, finish_of_costs
 from dendrum.algorithms.hierarchical.linkage_cost import most_small_rows
 from dendrum.arrays import Floats, Ints
-from dendrum.geometry.distances import finish_all
+from dendrum.geometry.distances import aligned_empty, finish_all
 from dendrum.geometry.distinct import DistinctRows
 from dendrum.geometry.group_distances import LEAST, all_point_distances
 from dendrum.geometry.metric import SQUARES, STORED
@@ -59,7 +59,7 @@ def small_linkage(points: Space, masses: Floats, rule: Rule, distinct: DistinctR
         cells = np.empty((0, 0))
     else:
         cells = all_point_distances(points.formula, values, summary_of_cells(rule))
-    room, linkage = np.empty((ROOM_ROWS, len(masses) + padding)), np.empty((len(distinct.of_row) - 1, 4))
+    room, linkage = aligned_empty(ROOM_ROWS, len(masses) + padding), np.empty((len(distinct.of_row) - 1, 4))
     to_heights = finish_of_costs(rule, points.formula.finish), points.unit
     build_tree(rule, to_heights, values, (cells, places), masses, distinct, room, linkage)
     return linkage

@@ -7,7 +7,7 @@ the remaining components in one pass over their pairs.
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry.index import EVERYWHERE, Index, build_index, common_below
 from dendrum.geometry.search import Found, make_rules, nothing_found, scan, search, walks_pay
-from dendrum.geometry.union_find import find_root
+from dendrum.geometry.union_find import unite
 from dendrum.runtime import progress
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH
@@ -25,6 +25,12 @@ from dendrum.runtime.threads import LIGHT_BATCH, in_parallel, take_rows, thread_
 _SCOUT_STEP = 32
 #: A step of Prim's method costs about as much as scanning so many blocks, and one more for each point outside the tree.
 _PRIM_STEP_COST = 20_000
+_COMPONENTS_A_RUN = 2**15
+#: The fate of a component's edge is 1 if it joins two trees, 0 if it closes a cycle, and until that is known this.
+_LEAVES_ITS_RUN = -1
+
+#: Every round passes over these, so they are kept narrow.
+Slots: TypeAlias = NDArray[np.int32]
 
 
 class Edges(NamedTuple):
@@ -36,15 +42,15 @@ class Edges(NamedTuple):
 
 class _Forest(NamedTuple):
     #: By slot: its component, numbered from 0.
-    components: Ints
+    components: Slots
     #: By slot: the nearest point of another component, if it is known, or else -1; and its distance or a lower bound.
-    partners: Ints
+    partners: Slots
     bounds: Floats
     #: By slot: how many of its listed neighbours have been its partner.
     ranks: NDArray[np.int8]
     #: By component: its shortest known edge, and the slot that it starts from.
     shortest: Floats
-    sources: Ints
+    sources: Slots
 
 
 def spanning_tree(index: Index, floors: Floats | None = None, neighbors: Found | None = None) -> Edges:
@@ -61,20 +67,20 @@ def spanning_tree(index: Index, floors: Floats | None = None, neighbors: Found |
     listed, reach = (6, 3.0) if index.points.shape[1] <= 3 else (8, 1.25)
     listed = min(listed, size - 1)
     walking, rules = walks_pay(index, listed), make_rules(index, floors=floors)
-    components, count = np.arange(size), size
+    components, count = np.arange(size, dtype=np.int32), size
     if neighbors is None:
         neighbors = nothing_found(size, listed)
         with progress.part(0.0, 0.5):
-            search(index, rules, components, neighbors, walking=walking, report=True)
+            search(index, rules, np.arange(size), neighbors, walking=walking, report=True)
     elif floors is not None:
         in_parallel(partial(_raise_to_floors, neighbors, floors), size, LIGHT_BATCH)
 
     # At first each point is its own partner, so that the first round moves on to its list.
-    partners, bounds, ranks = np.arange(size), np.empty(size), np.zeros(size, np.int8)
+    partners, bounds, ranks = components.copy(), np.empty(size), np.zeros(size, np.int8)
     # The rounds share their room, since fresh memory costs as much as a pass over it.
     waiting, asked = np.empty(size, np.int64), Found(np.empty((size, 1)), np.empty((size, 1), np.int64))
-    shortest, sources, all_numbers = np.empty(size), np.empty(size, np.int64), np.empty(size, np.int64)
-    groups = None
+    shortest, sources, all_numbers = np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32)
+    groups, fates = None, np.empty(size, np.int8)
     while count > 1:
         progress.report(1 - 0.5 * np.log(count) / np.log(size))
         forest = _Forest(components, partners, bounds, ranks, shortest[:count], sources[:count])
@@ -97,12 +103,13 @@ def spanning_tree(index: Index, floors: Floats | None = None, neighbors: Found |
                     break
         if count > 1:
             numbers = all_numbers[:count]
-            count = _join(forest, edges, numbers)
+            in_parallel(partial(_unite_within, forest, numbers, fates), count, _COMPONENTS_A_RUN)
+            count = _join(forest, edges, numbers, fates)
             in_parallel(partial(_renumber, components, numbers), size, LIGHT_BATCH)
     return Edges(take_rows(index.rows, edges.sources), take_rows(index.rows, edges.targets), edges.lengths)
 
 
-def _prim_is_cheaper(components: Ints, count: int, round_cost: float) -> bool:
+def _prim_is_cheaper(components: Slots, count: int, round_cost: float) -> bool:
     size = len(components)
     steps_cost = count * (_PRIM_STEP_COST + size)
     # Each round at least halves the components; where searches are dear, about three more rounds are to come.
@@ -112,7 +119,7 @@ def _prim_is_cheaper(components: Ints, count: int, round_cost: float) -> bool:
     return bool(pairs_across / WIDTH + steps_cost < 3 * round_cost)
 
 
-def _join_by_prim(index: Index, floors: Floats | None, components: Ints, count: int, edges: Edges) -> None:
+def _join_by_prim(index: Index, floors: Floats | None, components: Slots, count: int, edges: Edges) -> None:
     """Grow one tree a component at a time. Each point outside it keeps its nearest point inside."""
     index = build_index(index.points, index.metric, np.argsort(components, kind="stable"))
     components = components[index.rows]
@@ -219,23 +226,37 @@ def _take_found_edges(forest: _Forest, slots: Ints, found: Found) -> None:
             _offer_edge(forest, np.uint64(slot))
 
 
+@inlined
+def _target(forest: _Forest, component: int) -> int:
+    return forest.components[np.uint64(forest.partners[np.uint64(forest.sources[np.uint64(component)])])]
+
+
 @kernel
-def _join(forest: _Forest, edges: Edges, parents: Ints) -> int:
+def _unite_within(forest: _Forest, parents: Slots, fates: NDArray[np.int8], start: int, stop: int) -> None:
+    """Follow the edges that stay within a run of components, as most do. Threads thus share no parent."""
+    for component in range(start, stop):
+        parents[np.uint64(component)] = component
+    for component in range(start, stop):
+        target = _target(forest, component)
+        fates[np.uint64(component)] = unite(parents, component, target) if start <= target < stop else _LEAVES_ITS_RUN
+
+
+@kernel
+def _join(forest: _Forest, edges: Edges, parents: Slots, fates: NDArray[np.int8]) -> int:
     """Add each component's edge, unless it closes a cycle of equal edges. Returns the components left.
 
     `parents` goes out with the new number of each component.
     """
-    for component in range(len(parents)):
-        parents[component] = component
     edge = len(forest.components) - len(parents)
-    for component, source in enumerate(forest.sources):
-        target = forest.partners[np.uint64(source)]
-        ours, theirs = find_root(parents, component), find_root(parents, forest.components[np.uint64(target)])
+    for component in range(len(parents)):
+        if fates[component] == _LEAVES_ITS_RUN:
+            fates[component] = unite(parents, component, _target(forest, component))
         # An edge that closes a cycle is written too, and then overwritten: that is cheaper than a branch.
         if edge < len(edges.lengths):
-            edges.sources[edge], edges.targets[edge], edges.lengths[edge] = source, target, forest.bounds[source]
-        parents[np.uint64(max(ours, theirs))] = min(ours, theirs)
-        edge += ours != theirs
+            source, place = np.uint64(forest.sources[component]), np.uint64(edge)
+            edges.sources[place], edges.targets[place] = source, forest.partners[source]
+            edges.lengths[place] = forest.bounds[source]
+        edge += fates[component]
     count = 0
     for component, parent in enumerate(parents):
         # A parent has the lower number, so its own new number is known by now.
@@ -246,6 +267,6 @@ def _join(forest: _Forest, edges: Edges, parents: Ints) -> int:
 
 
 @kernel
-def _renumber(components: Ints, numbers: Ints, start: int, stop: int) -> None:
+def _renumber(components: Slots, numbers: Slots, start: int, stop: int) -> None:
     for slot in range(np.uint64(start), np.uint64(stop)):
         components[slot] = numbers[np.uint64(components[slot])]

@@ -17,3 +17,11 @@ def find_root(parents: NDArray[np.signedinteger], item: int) -> int:
         parents[place] = grandparent
         place = np.uint64(grandparent)
     return parents[place]
+
+
+@inlined
+def unite(parents: NDArray[np.signedinteger], first: int, second: int) -> bool:
+    """Join two sets, and say whether they were two. The lower root stays, so a parent is never above its child."""
+    ours, theirs = find_root(parents, first), find_root(parents, second)
+    parents[np.uint64(max(ours, theirs))] = min(ours, theirs)
+    return ours != theirs

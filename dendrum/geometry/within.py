@@ -25,7 +25,7 @@ from dendrum.geometry.index import (
     root,
 )
 from dendrum.geometry.space import Space
-from dendrum.geometry.union_find import find_root
+from dendrum.geometry.union_find import find_root, unite
 from dendrum.runtime import lanes, progress
 from dendrum.runtime.kernels import inlined, kernel
 from dendrum.runtime.lanes import WIDTH, Lanes
@@ -118,13 +118,6 @@ def _run_round(index: Index, this_round: _Round, roots: Ints) -> None:
     in_parallel(work, len(index.blocks), _blocks_a_batch(index), report=True)
     for forest in forests:
         _absorb(roots, forest)
-
-
-@inlined
-def unite(parents: Ints, first: int, second: int) -> None:
-    """Join two sets. The lower root stays, so a parent is never above its child."""
-    ours, theirs = find_root(parents, first), find_root(parents, second)
-    parents[np.uint64(max(ours, theirs))] = min(ours, theirs)
 
 
 @kernel

@@ -15,7 +15,7 @@ from dendrum.algorithms.density.piles import Piles
 from dendrum.algorithms.density.sharing import once
 from dendrum.arrays import NOISE, Flags, Ints
 from dendrum.geometry.space import Space
-from dendrum.geometry.within import unite
+from dendrum.geometry.union_find import unite
 from dendrum.runtime import progress
 from dendrum.runtime.kernels import kernel
 from dendrum.runtime.threads import in_parallel

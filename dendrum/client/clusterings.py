@@ -134,10 +134,13 @@ class Tree(Resource):
     _shown = ("leaves", "rows")
 
     dataset_id: str
+    created_at: str
     leaves: int
     rows: int
     min_k: int
     max_k: int
+    min_cluster_size: int
+    forest_merges: int
     height_kind: Literal["distance", "rank"]
     monotonic: bool
     coefficient: float | None
@@ -183,6 +186,8 @@ class Sweep(Resource):
 
     dataset_id: str
     job_id: str
+    created_at: str
+    ranking: dict[str, Any]
     explanation: str
     warnings: list[str]
     #: Best first. Each has a `clustering_id`, `algorithm`, `k`, `indices`, `rank`, `score` and `reason`.

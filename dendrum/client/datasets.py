@@ -17,6 +17,8 @@ class Dataset(Resource):
     name: str | None
     kind: str
     rows: int
+    distinct_rows: int | None
+    id_column: str | None
     #: Each has a `name`, a `type`, the number `missing`, and figures that suit the type.
     columns: list[dict[str, Any]]
     read_as: dict[str, Any]
@@ -36,7 +38,21 @@ class Dataset(Resource):
             json = connection.call(
                 "POST", route(cls._collection), query=query, file=file, idempotency_key=idempotency_key
             )
-        return cls(connection, frames.like(table), json)
+        dataset = cls(connection, frames.like(table), json)
+        if dataset._frames.index is not None and len(dataset._frames.index) != dataset.rows:
+            dataset._index_by_own_rows()
+        return dataset
+
+    def _index_by_own_rows(self) -> None:
+        """For rows that are not the frame's, as when pairs became baskets: their ids, or else their numbers.
+
+        As text, because pandas would line numbers up with the frame's own index, and so with the wrong rows.
+        """
+        import pandas as pd
+
+        self._frames = Frames("pandas")
+        ids = self.frame([self.id_column])[self.id_column] if self.id_column else range(self.rows)
+        self._frames = Frames("pandas", pd.Index(ids).astype(str))
 
     def frame(self, columns: Sequence[str] | None = None, limit: int | None = None) -> Frame:
         """The rows, as they were sent."""

@@ -23,7 +23,7 @@ class Frames:
     """How a dataset's rows are handed back."""
 
     library: Library
-    #: Of the pandas frame that was uploaded, so that answers line up with it.
+    #: A pandas index with an entry for each of the dataset's rows, so that answers line up with what was uploaded.
     index: Any = None
 
     def like(self, table: Any) -> Self:
@@ -48,6 +48,7 @@ class Frames:
         nullable = {pa.int32(): pd.Int32Dtype()}
         frame = ParquetFile(pa.BufferReader(content)).read().to_pandas(types_mapper=nullable.get)
         if self.index is not None:
+            # A `limit` leaves only the first of these rows.
             frame.index = self.index[frame[rows] if isinstance(rows, str) else rows][: len(frame)]
         return frame
 

@@ -60,7 +60,7 @@ class Job(Resource):
 
     def cancel(self) -> Self:
         """A job that has already ended stays as it is: read `state`."""
-        self._take(self._connection.call("POST", self._route("cancel"), query={"wait": 10}))
+        self._take(self._connection.call("POST", self._route("cancel")))
         return self
 
     def wait(self, *, progress: Progress = True, timeout: float | None = None) -> dict[str, Any]:

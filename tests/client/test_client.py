@@ -29,6 +29,24 @@ def test_pandas_answers_line_up_with_the_frame(result, penguins):
     pd.testing.assert_series_equal(part["body_mass"], penguins["body_mass"][labels.eq(1).fillna(False)].head(7))
 
 
+def test_pairs_that_became_baskets_go_by_their_ids_and_not_by_the_frame_s_index(client):
+    products = ["tea", "milk"] * 10 + ["beer", "nuts"] * 10
+    pairs = pd.DataFrame({"order_id": np.repeat(range(20), 2), "product": products})
+    result = client.cluster(pairs, k=2)
+    labels = result.labels()
+    by_product = pairs["order_id"].astype(str).map(labels).groupby(pairs["product"]).agg(set)
+    assert by_product["tea"] == by_product["milk"] != by_product["beer"] == by_product["nuts"]
+    assert pairs.assign(cluster=labels)["cluster"].isna().all()
+    assert result.rows(cluster=1, limit=3).index.equals(labels.index[labels == 1][:3])
+    assert result.assign(pairs.tail(4))["cluster"].to_dict() == labels.tail(2).to_dict()
+
+
+def test_every_field_of_an_answer_is_an_attribute(client, result):
+    dataset = client.get_dataset(result.dataset_id)
+    for one in (dataset, result, result.tree, client.get_job(result.job_id), client.sweep(dataset, ["agnes"], k=[2])):
+        assert not [name for name in one.json if not hasattr(one, name)]
+
+
 def test_polars_in_is_polars_out_and_files_follow_the_setting(url, penguins):
     with Client(url, frames="pandas") as client:
         assert client.upload(pl.from_pandas(penguins)).frame().equals(pl.from_pandas(penguins))

@@ -42,7 +42,7 @@ class Claim:
     job: Job
 
 
-class Candidate(NamedTuple):
+class QueueHead(NamedTuple):
     """What the choice of the next job needs to know of a queued one."""
 
     id: str
@@ -51,7 +51,12 @@ class Candidate(NamedTuple):
     workspace: str
     lane: Lane
     memory_bytes: int
-    has_run: bool
+    phase: str
+    started_at: float | None
+
+    @property
+    def has_run(self) -> bool:
+        return self.started_at is not None
 
     @property
     def queue(self) -> tuple[str, str]:
@@ -62,7 +67,7 @@ class Ledger:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def queue_heads(self, most_bytes: int) -> list[Candidate]:
+    def queue_heads(self, most_bytes: int) -> list[QueueHead]:
         """Of the queued jobs that need no more memory than that, the oldest of each queue and of each parent."""
         parent, one = jobs.alias("parent"), jobs.alias("one")
         oldest = select(func.min(one.c.serial)).where(one.c.state == "queued", one.c.memory_bytes <= most_bytes)
@@ -71,9 +76,9 @@ class Ledger:
         heads = union_all(of_queues, select(of_parent).where(parent.c.state == "waiting"))
         inherited = select(parent.c.serial).where(parent.c.id == jobs.c.parent_id).scalar_subquery()
         place = func.coalesce(inherited, jobs.c.serial)
-        facts = (jobs.c.id, place, *jobs.c["workspace", "lane", "memory_bytes"], jobs.c.fence > 0)
+        facts = (jobs.c.id, place, *jobs.c["workspace", "lane", "memory_bytes", "phase", "started_at"])
         query = select(*facts).where(jobs.c.serial.in_(heads))
-        return [Candidate._make(row) for row in self._database.rows(query)]
+        return [QueueHead._make(row) for row in self._database.rows(query)]
 
     def silent_long_jobs(self, most_bytes: int, listened: float | None = None) -> int:
         """How many will be queued again, unless their workers speak up before their leases end.
@@ -90,20 +95,25 @@ class Ledger:
         there = and_(jobs.c.state == "running", jobs.c.machine == machine)
         return {job.id: job.memory_bytes for job in self._database.rows(_NEEDS.where(there))}
 
-    def claim(self, lease_seconds: float, job_id: str | None = None, machine: str | None = None) -> Claim | None:
-        """Start that job, or else the oldest. None if it is not queued, or another is changing it."""
-        queued = _unlocked(jobs.c.state == "queued", *([] if job_id is None else [jobs.c.id == job_id]))
+    def claim(self, lease_seconds: float, job_id: str, machine: str | None = None) -> Claim | None:
+        """Start the job. None if it is not queued, or another is changing it."""
+        queued = _unlocked(jobs.c.state == "queued", jobs.c.id == job_id)
         # A parent that goes on after its children is still the run that queued them.
         resumes = jobs.c.phase == "children"
         start = (
             update(jobs)
-            .where(jobs.c.serial == queued.order_by(jobs.c.serial).limit(1).scalar_subquery())
+            .where(jobs.c.serial == queued.scalar_subquery())
             .values(state="running", phase="load", attempt=jobs.c.attempt + 1, fence=jobs.c.fence + 1, machine=machine)
             .values(started_at=case((resumes, jobs.c.started_at), else_=Now()), **_lease(lease_seconds))
         )
         with self._database.writing() as connection:
             row = connection.execute(start.returning(jobs)).first()
         return None if row is None else Claim(Attempt(row.id, row.fence), Job.from_row(row))
+
+    def unclaim(self, attempt: Attempt, head: QueueHead) -> None:
+        """Undo a claim on which no work began. Only the fence stays raised, since it must never repeat."""
+        before = {"phase": head.phase, "started_at": head.started_at}
+        self._change(_is_running(attempt), state="queued", attempt=jobs.c.attempt - 1, **before)
 
     def has_queued(self) -> bool:
         return bool(self._database.rows(select(jobs.c.serial).where(jobs.c.state == "queued").limit(1)))
@@ -200,7 +210,7 @@ class Ledger:
 def guard(connection: Connection, attempt: Attempt, **values: Any) -> None:
     """Change the job, and keep it from all others until the transaction ends. LostLeaseError if the attempt is over."""
     if not connection.execute(update(jobs).where(_is_running(attempt)).values(fence=attempt.fence, **values)).rowcount:
-        raise LostLeaseError(f"Attempt {attempt.fence} of {attempt.job_id} is over.")
+        raise LostLeaseError(f"The attempt at {attempt.job_id} with fence {attempt.fence} is over.")
 
 
 def succeed(connection: Connection, attempt: Attempt, dataset_id: str, **outcome: Any) -> None:

@@ -9,6 +9,7 @@ from dendrum.store.expiry import expire
 from dendrum.store.models import clusterings, datasets, jobs
 from dendrum.store.publishing import publish_clustering
 from tests.support.stacks import until
+from tests.support.stores import claim_oldest
 
 
 def clustered(client, store, **spec):
@@ -16,7 +17,7 @@ def clustered(client, store, **spec):
     table = np.random.default_rng(0).random((200, 2)).round(4).tolist()
     dataset = client.post("/v1/datasets", json=[{"x": x, "y": y} for x, y in table]).json()
     client.post("/v1/clusterings", json={"dataset_id": dataset["id"], "k": 2, "indices": [], **spec})
-    claim = store.ledger.claim(60)
+    claim = claim_oldest(store)
     result = pipeline.run(store.datasets.source(dataset["id"]), claim.job.spec)
     publish_clustering(store.database, claim.attempt, claim.job, result)
     return f"/v1/clusterings/{store.jobs.get(claim.job.id).result['clustering_id']}/assign", dataset["id"]

@@ -7,7 +7,7 @@ from sqlalchemy import event
 
 from dendrum.errors import InputError
 from dendrum.store import IdempotencyError, IdempotencyKey, NotFoundError
-from tests.support.stores import AWKWARD_TEXT, new_job, upload
+from tests.support.stores import AWKWARD_TEXT, claim_oldest, new_job, upload
 
 
 def ids_of(page):
@@ -106,7 +106,7 @@ def test_cancelling_twice_changes_nothing(store, dataset):
     cancelled = store.jobs.cancel(job_id, IdempotencyKey("k", "f"))
     assert (cancelled.state, cancelled.ended) == ("cancelled", True)
     assert store.jobs.cancel(job_id) == store.jobs.cancel(job_id, IdempotencyKey("k", "f")) == cancelled
-    assert store.ledger.claim(60) is None
+    assert claim_oldest(store) is None
 
 
 def test_racing_polls_each_get_their_own_job_as_it_is_now(store, dataset):

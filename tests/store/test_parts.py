@@ -3,14 +3,14 @@ import pytest
 
 from dendrum.store.parts import Part, collect_parts, publish_part
 from dendrum.store.publishing import Publication, publish_answer
-from tests.support.stores import new_job, result, row_counts
+from tests.support.stores import claim_oldest, new_job, result, row_counts
 
 
 @pytest.mark.parametrize("ending", ["succeed", "cancel"])
 def test_a_part_lives_while_its_parent_does(store, dataset, ending):
     before, parent = row_counts(store), store.jobs.submit(new_job(dataset))
-    store.ledger.wait_for(store.ledger.claim(60).attempt, [new_job(dataset)])
-    child = store.ledger.claim(60)
+    store.ledger.wait_for(claim_oldest(store).attempt, [new_job(dataset)])
+    child = claim_oldest(store)
     with Publication(store.database, child.attempt, child.job) as publication:
         if ending == "cancel":
             publication.write(result())
@@ -24,5 +24,5 @@ def test_a_part_lives_while_its_parent_does(store, dataset, ending):
         collect_parts(store.database)
     else:
         store.ledger.resume_parents()
-        publish_answer(store.database, store.ledger.claim(60).attempt, parent, {})
+        publish_answer(store.database, claim_oldest(store).attempt, parent, {})
     assert row_counts(store) == before | {"jobs": 2}

@@ -7,7 +7,7 @@ import pytest
 from dendrum.store import LostLeaseError, NotFoundError
 from dendrum.store.orphans import collect_orphans
 from dendrum.store.publishing import publish_clustering
-from tests.support.stores import AWKWARD_TEXT, new_job, result, row_counts, run_to_the_end, upload
+from tests.support.stores import AWKWARD_TEXT, claim_oldest, new_job, result, row_counts, run_to_the_end, upload
 
 
 def test_a_result_comes_back_whole(store, dataset):
@@ -85,7 +85,7 @@ def test_publishing_in_a_race_gives_a_whole_result_or_none(store, rival):
     for _ in range(15):
         dataset = store.datasets.create(upload())
         store.jobs.submit(new_job(dataset))
-        claim = store.ledger.claim(60)
+        claim = claim_oldest(store)
         with ThreadPoolExecutor(1) as threads:
             publishing = threads.submit(publish_clustering, store.database, claim.attempt, claim.job, made)
             store.jobs.cancel(claim.job.id) if rival == "cancel" else store.datasets.delete(dataset.id, cascade=True)

@@ -5,7 +5,7 @@ from dendrum.store import NotFoundError, QuotaError, ReadOnlyError
 from dendrum.store.expiry import expire
 from dendrum.store.models import api_keys, chunks, datasets, jobs, metadata
 from dendrum.store.quotas import Usage
-from tests.support.stores import new_job, row_counts, run_to_the_end, upload
+from tests.support.stores import claim_oldest, new_job, row_counts, run_to_the_end, upload
 
 
 def test_what_a_worker_makes_is_in_the_workspace_of_its_dataset(store):
@@ -46,7 +46,7 @@ def test_children_stay_out_of_the_list_and_the_quota(store):
     ours = store.within("ours")
     job = new_job(ours.datasets.create(upload()))
     parent = ours.jobs.submit(job, most_unfinished=2)
-    store.ledger.wait_for(store.ledger.claim(60).attempt, [job] * 3)
+    store.ledger.wait_for(claim_oldest(store).attempt, [job] * 3)
     assert [one.id for one in ours.jobs.page().items] == [parent.id]
     assert len(ours.jobs.page(parent_id=parent.id).items) == 3
     ours.jobs.submit(job, most_unfinished=2)

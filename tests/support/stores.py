@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from dendrum.pipeline.clustering import Clustering
 from dendrum.store import NewJob, Store
-from dendrum.store.models import metadata
+from dendrum.store.models import jobs, metadata
 from dendrum.store.publishing import publish_clustering
 from dendrum.tables.reading import read_table
 from dendrum.trees import Tree
@@ -79,9 +79,15 @@ def result(rows=3, **fields):
     return Clustering(**values | fields)
 
 
+def claim_oldest(store, lease_seconds=60, machine=None):
+    """None if no job is queued."""
+    oldest = store.database.rows(select(jobs.c.id).where(jobs.c.state == "queued").order_by(jobs.c.serial).limit(1))
+    return store.ledger.claim(lease_seconds, oldest[0].id, machine) if oldest else None
+
+
 def run_to_the_end(store, job, clustering=None):
     """Submit, claim and publish. Returns the job's result."""
     store.jobs.submit(job)
-    claim = store.ledger.claim(60)
+    claim = claim_oldest(store)
     publish_clustering(store.database, claim.attempt, claim.job, clustering or result())
     return store.jobs.get(claim.job.id).result

@@ -9,7 +9,7 @@ from dendrum.store import Store
 from dendrum_worker.machine import MACHINE_BYTES, machine_id
 from dendrum_worker.scheduling import Load, Scheduler
 from dendrum_worker.slots import Slots
-from tests.support.stores import migrated_store, new_job, upload
+from tests.support.stores import claim_oldest, migrated_store, new_job, upload
 
 
 class Queue:
@@ -129,14 +129,14 @@ def test_a_worker_yields_memory_that_another_claimed_while_it_chose(queue, setti
 
     def claim_first(most_bytes):
         monkeypatch.delattr(ledger, "queue_heads")
-        ledger.claim(60, machine=machine_id())
+        claim_oldest(queue.store, machine=machine_id())
         return ledger.queue_heads(most_bytes)
 
     monkeypatch.setattr(ledger, "queue_heads", claim_first)
     slots = Slots(replace(settings, worker_memory_bytes=MACHINE_BYTES, worker_slots=2), queue.store)
     try:
         slots.fill()
-        states = {job.name: job.state for job in queue.store.jobs.page().items}
+        states = {job.name: (job.state, bool(job.started_at)) for job in queue.store.jobs.page().items}
     finally:
         slots.stop(5)
-    assert states == {"theirs": "running", "ours": "queued"}
+    assert states == {"theirs": ("running", True), "ours": ("queued", False)}

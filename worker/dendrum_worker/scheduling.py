@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dendrum.store import Ledger
 from dendrum.store.lanes import room_for_long_jobs
-from dendrum.store.ledger import Candidate
+from dendrum.store.ledger import QueueHead
 
 
 class Load(NamedTuple):
@@ -34,7 +34,7 @@ class Scheduler:
         *,
         only_short: bool = False,
         age: float | None = None,
-    ) -> Candidate | None:
+    ) -> QueueHead | None:
         """The job for an idle slot. Choosing it spends its queue's turn.
 
         `left_by_others` is the memory that the jobs of other workers leave of this machine's, and `age` the seconds
@@ -62,7 +62,7 @@ class Scheduler:
                 return head
         return self._short_job_within(min(free, self._long_room)) if passed_over else None
 
-    def fits(self, job: Candidate, running: Sequence[Load], left_by_others: int | None) -> bool:
+    def fits(self, job: QueueHead, running: Sequence[Load], left_by_others: int | None) -> bool:
         """Whether there is memory for the job beside those. Long jobs must also leave the short lane its share."""
         long = [load for load in running if load.lane == "long"]
         if job.lane == "long" and job.memory_bytes + self._memory - self._long_room > self._free(long, left_by_others):
@@ -77,11 +77,11 @@ class Scheduler:
         memory = self._memory if left_by_others is None else min(self._memory, left_by_others)
         return memory - sum(load.memory_bytes for load in running)
 
-    def _short_job_within(self, free: int) -> Candidate | None:
+    def _short_job_within(self, free: int) -> QueueHead | None:
         """One from further back. It spends no turn, which stays with the job at the head of its queue."""
         return next((head for head in self._in_turn(self._ledger.queue_heads(free)) if head.lane == "short"), None)
 
-    def _in_turn(self, heads: list[Candidate]) -> list[Candidate]:
+    def _in_turn(self, heads: list[QueueHead]) -> list[QueueHead]:
         """A job that has run before has had its wait. Then comes the queue that was served longest ago.
 
         Within a queue, a child has its parent's place, ahead of the jobs that came later.

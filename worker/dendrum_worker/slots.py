@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from dendrum.settings import Settings
 from dendrum.store import Store, UnavailableError
-from dendrum.store.ledger import Candidate, Claim
+from dendrum.store.ledger import Claim, QueueHead
 from dendrum_worker.machine import MACHINE_BYTES, PROCESS_BYTES, machine_id, memory_for_jobs, threads_for_jobs
 from dendrum_worker.scheduling import Load, Scheduler
 from dendrum_worker.slot import Slot
@@ -91,7 +91,7 @@ class Slots:
                 return True
         return False
 
-    def _claim(self, job: Candidate, running: list[Load]) -> Claim | None:
+    def _claim(self, job: QueueHead, running: list[Load]) -> Claim | None:
         """Another worker on this machine may have counted on the same memory, so it is counted again after the claim.
 
         At least one of the two then sees the other. A lock would do too, but a frozen worker could hold it.
@@ -99,7 +99,7 @@ class Slots:
         claim = self._ledger.claim(self._settings.lease_seconds, job.id, self._machine)
         with suppress(UnavailableError):
             if claim and not self._scheduler.fits(job, running, self._left(job.id)):
-                self._ledger.hand_back(claim.attempt)
+                self._ledger.unclaim(claim.attempt, job)
                 return None
         return claim
 

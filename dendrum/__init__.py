@@ -45,10 +45,7 @@ def cluster(
 
     checked = load_spec({"algorithm": algorithm, **spec})
     source = as_source(table)
-    clustering = run(source, checked) if follows is None else run_following(source, checked, Earlier.of(follows))
-    # The service shows these on the dataset. Here there is no other place for them.
-    clustering.warnings[:0] = source.summary.warnings
-    return clustering
+    return run(source, checked) if follows is None else run_following(source, checked, Earlier.of(follows))
 
 
 def sweep(table: Any, /, algorithms: list[str | dict[str, Any]] | None = None, **spec: Any) -> Sweep[Clustering]:
@@ -62,10 +59,7 @@ def sweep(table: Any, /, algorithms: list[str | dict[str, Any]] | None = None, *
     from dendrum.sweeps import run_sweep
     from dendrum.tables.source import as_source
 
-    source = as_source(table)
-    found = run_sweep(source, {"algorithms": algorithms, **spec})
-    found.warnings[:0] = source.summary.warnings
-    return found
+    return run_sweep(as_source(table), {"algorithms": algorithms, **spec})
 
 
 def stability(table: Any, clustering: Clustering, /, **options: Any) -> dict[str, Any]:

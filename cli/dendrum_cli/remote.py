@@ -78,9 +78,8 @@ def fetch_result(client: Client, job: Job, outputs: Outputs) -> dict[str, Any] |
     if outputs.report:
         with replacing(outputs.report) as written:
             written.write(clustering.report().encode())
-    warnings = client.get_dataset(clustering.dataset_id).warnings + clustering.warnings
     ranking = {"sweep": sweep.json} if sweep else {}
-    return clustering.json | {"warnings": warnings, "clusters": clustering.profiles(), **ranking}
+    return clustering.json | {"clusters": clustering.profiles(), **ranking}
 
 
 def print_jobs(client: Client, limit: int, as_json: bool, **filters: str | None) -> None:

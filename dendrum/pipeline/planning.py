@@ -26,7 +26,6 @@ class Plan:
     #: The forecast for each phase, in their order.
     seconds: dict[str, float]
     memory_bytes: int
-    warnings: list[str]
 
     @property
     def cost(self) -> Cost:
@@ -44,6 +43,15 @@ class Plan:
     @property
     def parameters(self) -> Parameters:
         return _parameters(self.spec)
+
+    @property
+    def caveats(self) -> list[str]:
+        return self.algorithm.caveats(self.problem, self.parameters)
+
+    @property
+    def warnings(self) -> list[str]:
+        """About how the table was read, its columns and the algorithm."""
+        return [*self.problem.summary.warnings, *self.problem.features.warnings, *self.caveats]
 
 
 def plan(summary: TableSummary, spec: Mapping[str, Any]) -> Plan:
@@ -110,8 +118,7 @@ def _costed(spec: Spec, problem: Problem, clustering: Cost, streams: bool) -> Pl
     spec = spec | problem.features.to_spec() | {"indices": indices}
     seconds = forecast.seconds_by_phase(spec, problem, clustering)
     memory_bytes = forecast.memory_bytes(spec, problem, clustering, streams)
-    caveats = ALGORITHMS[spec["algorithm"]["name"]].caveats(problem, _parameters(spec))
-    return Plan(spec, problem, seconds, memory_bytes, problem.features.warnings + caveats)
+    return Plan(spec, problem, seconds, memory_bytes)
 
 
 def _check_fit(algorithm: Algorithm, problem: Problem) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 from dendrum.algorithms.algorithm import Cost
 from dendrum.algorithms.choosing.sizes import judged_rows, judging_cost
 from dendrum.errors import InputError
+from dendrum.evaluation.names import EXACT_ROWS
 from dendrum.pipeline import Plan, plan
 from dendrum.spec import Spec, load_spec
 from dendrum.sweeps.defaults import default_algorithms
-from dendrum.sweeps.spec import MOST_CANDIDATES, SweepSchema, counts_of
+from dendrum.sweeps.spec import SweepSchema, counts_of
 from dendrum.sweeps.units import Unit, neighbors_of, seconds_to_cluster, seconds_to_run, units_of
 from dendrum.tables.features import Features, resolve_features
 from dendrum.tables.summary import TableSummary
@@ -36,6 +37,8 @@ class SweepPlan:
     specs: list[Spec]
     plans: dict[int, Plan]
     refusals: dict[int, str]
+    #: About how the table was read, its columns, the algorithms, and the default ones that were left out.
+    warnings: list[str]
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -58,7 +61,8 @@ class SweepPlan:
         plans = list(self.plans.values())
         rows, judging = self.features.rows, judging_cost(self.judged_rows, self.features.width, len(plans))
         kept = rows * (len(plans) * _BYTES_A_CANDIDATE_ROW + len(self.spec["algorithms"]) * _BYTES_A_FAMILY_ROW)
-        shared = min(rows, 50_000) * _BYTES_OF_SHARED_PASS + rows * max(map(neighbors_of, plans)) * _BYTES_A_NEIGHBOR
+        shared = min(rows, EXACT_ROWS) * _BYTES_OF_SHARED_PASS
+        shared += rows * max(map(neighbors_of, plans)) * _BYTES_A_NEIGHBOR
         memory = max(plan.memory_bytes for plan in plans) + kept + shared + judging.memory_bytes
         return Cost(plans[0].seconds["load"] + seconds_to_run(plans) + judging.seconds, memory)
 
@@ -79,18 +83,22 @@ def plan_sweep(summary: TableSummary, spec: Mapping[str, Any]) -> SweepPlan:
         ks = sorted(counts_of(variant, spec), key=lambda k: k if isinstance(k, int) else 0)
         return [common | {"algorithm": algorithm, "k": k} for k in ks]
 
-    def seconds(variant: dict[str, Any]) -> float:
-        plans, _ = _plan_each(summary, candidates(variant))
+    def seconds(name: str) -> float:
+        plans, _ = _plan_each(summary, candidates({"name": name}))
         return sum(seconds_to_cluster(list(plans.values()))) if plans else math.inf
 
+    omissions: list[str] = []
     if "algorithms" not in spec:
         ks = spec["k"] if isinstance(spec["k"], list) else ["auto"]
-        spec["algorithms"] = default_algorithms(features, "auto" not in ks, seconds)[: MOST_CANDIDATES // len(ks)]
+        spec["algorithms"], omissions = default_algorithms(features, ks, seconds)
     specs = [one for variant in spec["algorithms"] for one in candidates(variant)]
     plans, refusals = _plan_each(summary, specs)
     if not plans:
         raise none_works(refusals[0])
-    return SweepPlan(spec, features, specs, plans, {place: error.detail for place, error in refusals.items()})
+    reasons = {place: error.detail for place, error in refusals.items()}
+    caveats = (warning for one in plans.values() for warning in one.caveats)
+    warnings = [*summary.warnings, *features.warnings, *dict.fromkeys(caveats), *omissions]
+    return SweepPlan(spec, features, specs, plans, reasons, warnings)
 
 
 def none_works(first_error: object) -> InputError:

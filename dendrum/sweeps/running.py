@@ -82,7 +82,7 @@ class SweepRun:
         with self._phase("rank", 0.0, 1.0):
             prepared = self._prepare(planned.features)
             ranking = rank([made[place] for place in sorted(made)], prepared, planned.judged_rows, planned.spec["seed"])
-        warnings = [*planned.features.warnings, *prepared.warnings, *ranking.warnings]
+        warnings = [*planned.warnings, *prepared.warnings, *ranking.warnings]
         if failures:
             warnings.append(f"{len(failures)} of the {len(planned.specs)} candidates failed. Each has its `error`.")
         items = ranking.candidates + failures

@@ -45,3 +45,14 @@ def test_deleting_candidates_and_the_dataset(stack, sweep):
     assert (stack.get(path)["best"], stack.get(path)["items"][0]["clustering_id"]) == (second, None)
     stack.client.delete(f"/v1/datasets/{dataset['id']}?cascade=true").raise_for_status()
     assert stack.client.get(path).status_code == 404
+
+
+def test_every_result_says_once_how_its_table_was_read(stack):
+    dataset = stack.upload(b"a,b\n1,2\n2,3\n11,14\n13,12\n30,31\ninf,62\n")
+    (warning,) = dataset["warnings"]
+    clustering = stack.cluster(dataset, k=2)
+    cut = run(stack, f"/v1/trees/{clustering['tree_id']}/cuts", k=3)["result"]
+    swept = run(stack, "/v1/sweeps", dataset_id=dataset["id"], algorithms=["agnes"], k=[2, 3])["result"]
+    paths = f"/v1/clusterings/{cut['clustering_id']}", f"/v1/sweeps/{swept['sweep_id']}"
+    for result in (clustering, *map(stack.get, paths)):
+        assert result["warnings"].count(warning) == 1

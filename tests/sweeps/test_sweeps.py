@@ -7,10 +7,14 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import dendrum
+from dendrum.algorithms.algorithm import Cost
 from dendrum.algorithms.catalogue import ALGORITHMS
 from dendrum.algorithms.density import neighbor_lists, reachability
 from dendrum.evaluation import sharing
+from dendrum.pipeline import plan
 from dendrum.runtime import progress
+from dendrum.sweeps import plan_sweep
+from dendrum.tables.source import as_source
 from tests.support import generated
 from tests.support.shared import data_file
 from tests.support.stacks import PENGUINS
@@ -142,3 +146,24 @@ def test_a_faulty_spec_is_refused_at_its_field(spec, pointer):
     with pytest.raises(dendrum.InputError) as refusal:
         dendrum.sweep(TABLE, **spec)
     assert refusal.value.pointer == pointer
+
+
+def test_a_default_sweep_names_the_methods_that_it_left_out(monkeypatch):
+    assert not dendrum.sweep(TABLE, k=3, indices=[], truth="label").warnings
+    for name in ("agnes", "chameleon"):
+        monkeypatch.setitem(ALGORITHMS, name, replace(ALGORITHMS[name], estimate=lambda *_: Cost(90.0, 0)))
+    found = dendrum.sweep(TABLE, k=3, indices=[], truth="label")
+    assert {item.algorithm["name"] for item in found.items} == {"kmeans", "birch"}
+    assert "over 20 s were left out: agnes (90 s), chameleon (90 s)." in found.warnings[0]
+
+
+def test_so_does_one_whose_values_of_k_leave_no_room():
+    planned = plan_sweep(as_source(TABLE).summary, {"k": list(range(2, 90)), "truth": "label"})
+    assert planned.spec["algorithms"] == [{"name": "kmeans"}, {"name": "agnes"}]
+    assert "were left out: chameleon." in planned.warnings[0]
+
+
+def test_a_plan_has_each_caveat_of_its_algorithms_once():
+    summary = dendrum.read([["a", "b"], ["b", "c"], ["c", "d", "e"], ["e"]], kind="baskets").summary
+    (caveat,) = plan(summary, {"algorithm": "agnes"}).caveats
+    assert plan_sweep(summary, {"algorithms": ["pam", "agnes"], "k": [2, 3]}).warnings.count(caveat) == 1

@@ -65,7 +65,7 @@ def create_sweep(spec: Spec, wait: float, dry_run: bool) -> JobAnswer | Response
 def _plan(dataset: Dataset, spec: Spec) -> Planned:
     plan = plan_sweep(dataset.summary, spec)
     job = admit(plan.cost, spec, type="sweep", dataset_id=dataset.id)
-    return Planned(job, plan.spec, plan.cost, plan.features.warnings)
+    return Planned(job, plan.spec, plan.cost, plan.warnings)
 
 
 @blueprint.get("/<sweep_id>")

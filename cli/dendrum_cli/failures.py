@@ -26,7 +26,8 @@ def exit_codes() -> Iterator[None]:
     except InputError as error:
         raise refusal(error.detail) from None
     except MemoryError:
-        raise Failure("There is not enough memory. Try -a birch, which streams the rows.", FAILED) from None
+        advice = "On a server (--url), -a birch streams the rows. Here the whole table is held."
+        raise Failure(f"There is not enough memory. {advice}", FAILED) from None
     except BrokenPipeError:
         raise  # Click ends quietly, as `| head` expects.
     except OSError as error:

@@ -3,18 +3,12 @@
 from bisect import bisect_right
 
 from dendrum.errors import InputError
-from dendrum.pipeline.planning import Plan, plan
+from dendrum.pipeline.planning import Plan
 
 
 def lighter_parameters(planned: Plan, memory_bytes: int) -> str:
     """A sentence to add to a refusal, or nothing if no one parameter is the cause."""
     ways = [f"`{name}` at {value:,} or less" for name, value in values_that_fit(planned, memory_bytes).items()]
-    # The indices hold the table, which a method that streams does not.
-    if (
-        planned.algorithm.streams
-        and plan(planned.problem.summary, planned.spec | {"indices": []}).memory_bytes <= memory_bytes
-    ):
-        ways.insert(0, '`"indices": []`')
     return f" It would fit with {', or '.join(ways)}." if ways else ""
 
 

@@ -18,7 +18,7 @@ from dendrum.errors import InputError
 from dendrum.evaluation.classes import read_classes
 from dendrum.evaluation.names import EXTERNAL, INTERNAL
 from dendrum.evaluation.score import Score
-from dendrum.pipeline import remarks
+from dendrum.pipeline import forecast, remarks
 from dendrum.pipeline.clustering import Clustering
 from dendrum.pipeline.planning import Plan, plan, plan_recut
 from dendrum.runtime import progress
@@ -136,12 +136,16 @@ def _evaluate(
     task: Task, labels: Labels, spec: Spec, shared: "SharedPasses | None"
 ) -> tuple[dict[str, Score], Floats | None]:
     from dendrum.evaluation.indices import external_indices, internal_indices
+    from dendrum.pipeline.streamed_indices import streamed_indices
 
     indices: dict[str, Score] = {}
     silhouettes = None
     if names := [name for name in spec["indices"] if name in INTERNAL]:
         held = labels[task.prepared.rows]
-        indices, silhouettes = internal_indices(task.space, held, names, spec["exact_indices"], task.seed, shared)
+        if forecast.streams_indices(spec, task):
+            indices, silhouettes = streamed_indices(task.prepared, held, names, task.seed)
+        else:
+            indices, silhouettes = internal_indices(task.space, held, names, spec["exact_indices"], task.seed, shared)
     if names := [name for name in spec["indices"] if name in EXTERNAL]:
         indices |= external_indices(read_classes(task.source, spec["truth"]).codes, labels, names)
     return indices, None if silhouettes is None else _over_table(task, silhouettes)

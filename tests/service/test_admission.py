@@ -31,12 +31,3 @@ def test_the_refusal_names_a_value_of_the_costly_parameter_that_fits(start):
     spec = {"dataset_id": dataset["id"], "algorithm": {"name": "snn", "neighbors": 300}}
     detail = problem(client.post("/v1/clusterings", json=spec), 422)["detail"]
     assert detail.endswith("It would fit with `neighbors` at 100 or less.")
-
-
-def test_the_refusal_of_a_streaming_job_names_the_indices_that_hold_the_table(start):
-    lean = {"algorithm": "bfr", "k": 3, "indices": []}
-    client, _ = start(worker_memory_bytes=round(plan(uploaded(PENGUINS.read_text()).summary, lean).memory_bytes / 0.9))
-    lean["dataset_id"] = client.post("/v1/datasets", content=PENGUINS.read_bytes()).json()["id"]
-    detail = problem(client.post("/v1/clusterings", json=lean | {"indices": None}), 422)["detail"]
-    assert detail.endswith('It would fit with `"indices": []`.')
-    assert client.post("/v1/clusterings", json=lean).status_code == 202

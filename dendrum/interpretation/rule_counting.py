@@ -93,9 +93,10 @@ def _narrow(met: Ints, values: Floats, starts: Floats, allowed: Ints, places: In
 def _tally(met: Ints, groups: Ints, counts: Ints) -> None:
     for row, group in enumerate(groups):
         for word in range(met.shape[1]):
-            bits = met[row, word]
+            # Unsigned, or taking 1 from the top bit alone would overflow.
+            bits = np.uint64(met[row, word])
             while bits:
-                rule = 64 * word + lanes.first_lane(bits)
+                rule = 64 * word + lanes.first_lane(np.int64(bits))
                 counts[0, rule] += 1
                 counts[1, rule] += rule == group
-                bits &= bits - 1
+                bits &= bits - np.uint64(1)

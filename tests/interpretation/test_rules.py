@@ -23,6 +23,13 @@ def meets(table, condition):
     return met & (cells >= ends["min"] if "min" in ends else True) & (cells <= ends["max"] if "max" in ends else True)
 
 
+def check_counts(table, labels, found):
+    for cluster, rule in enumerate(found):
+        met = np.all([meets(table, condition) for condition in rule["conditions"]], axis=0) & (labels != -2)
+        assert rule["precision"] == pytest.approx((labels[met] == cluster).mean())
+        assert rule["coverage"] == pytest.approx(met[labels == cluster].mean())
+
+
 @pytest.mark.parametrize("rows", [300, 30_000])
 def test_precision_and_coverage_are_true_of_the_users_rows(rows):
     random = np.random.default_rng(rows)
@@ -39,10 +46,17 @@ def test_precision_and_coverage_are_true_of_the_users_rows(rows):
     )
     labels, found = rules(table, types={"size": "<".join(SIZES)})
     assert {condition["variable"] for rule in found for condition in rule["conditions"]} == set(table) - {"label"}
-    for cluster, rule in enumerate(found):
-        met = np.all([meets(table, condition) for condition in rule["conditions"]], axis=0) & (labels != -2)
-        assert rule["precision"] == pytest.approx((labels[met] == cluster).mean())
-        assert rule["coverage"] == pytest.approx(met[labels == cluster].mean())
+    check_counts(table, labels, found)
+
+
+def test_the_counts_are_exact_for_more_rules_than_a_word_has_bits():
+    random = np.random.default_rng(2)
+    label = random.integers(0, 130, 5000)
+    points = np.column_stack([label // 13, label % 13]) + random.normal(0, 0.25, (len(label), 2))
+    table = pd.DataFrame(points, columns=["x", "y"]).assign(label=label)
+    labels, found = rules(table)
+    assert len(found) == 130
+    check_counts(table, labels, found)
 
 
 def test_the_cells_of_a_grid_get_their_own_bounds():

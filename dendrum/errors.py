@@ -1,4 +1,4 @@
-"""The errors that a user can put right. Anything else that is raised is a fault of ours."""
+"""The errors that a user can put right, and the store's. Anything else that is raised is a fault of ours."""
 
 
 class InputError(ValueError):
@@ -13,3 +13,7 @@ class InputError(ValueError):
 
 class TooLargeError(InputError):
     """An input passes a stated limit of size."""
+
+
+class StoreError(Exception):
+    """The store cannot do what was asked. It can interrupt any computation that reads a stored table."""

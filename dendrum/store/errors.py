@@ -1,15 +1,14 @@
 """What the store raises. Each message is fit to show to a client."""
 
-from dendrum.errors import InputError
+from dendrum.errors import InputError, StoreError
 
 
-class NotFoundError(LookupError):
+class NotFoundError(StoreError, LookupError):
     def __init__(self, kind: str, identifier: object) -> None:
         super().__init__(f"There is no {kind} {ascii(identifier)[:80]}.")
-        self.kind = kind
 
 
-class ConflictError(Exception):
+class ConflictError(StoreError):
     """The resource's present state does not allow this."""
 
 
@@ -18,12 +17,12 @@ class IdempotencyError(InputError):
         super().__init__("This Idempotency-Key was used for a different request. Send a new key with a new request.")
 
 
-class ReadOnlyError(Exception):
+class ReadOnlyError(StoreError):
     def __init__(self) -> None:
         super().__init__("This key is read-only. Use a key that was made without --read-only.")
 
 
-class QuotaError(Exception):
+class QuotaError(StoreError):
     """The caller has used up its share of something, for now."""
 
     def __init__(self, detail: str, retry_seconds: int) -> None:
@@ -31,15 +30,15 @@ class QuotaError(Exception):
         self.retry_seconds = retry_seconds
 
 
-class UnavailableError(Exception):
+class UnavailableError(StoreError):
     """The database cannot be reached, or cannot take the work now. The driver's error is the cause."""
 
 
-class SchemaError(Exception):
+class SchemaError(StoreError):
     """The database is not laid out as this version needs."""
 
 
-class LostLeaseError(Exception):
+class LostLeaseError(StoreError):
     """The job was cancelled, deleted or given to another attempt, so this attempt may write nothing more."""
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from dendrum.algorithms.algorithm import Outcome, Task
 from dendrum.algorithms.density.sharing import sharing
 from dendrum.arrays import Labels
-from dendrum.errors import InputError
+from dendrum.errors import InputError, StoreError
 from dendrum.pipeline import Clustering, Plan, stages
 from dendrum.runtime import progress
 from dendrum.sweeps.planning import SweepPlan, none_works, plan_sweep
@@ -146,10 +146,9 @@ class SweepRun:
             self.errors[place] = error.detail
         except MemoryError:
             self.errors[place] = "It ran out of memory."
+        except StoreError:
+            raise  # It concerns the whole job, which may be tried again.
         except Exception as error:
-            # Our other errors are the store's. They concern the whole job, which may be tried again.
-            if type(error).__module__.startswith("dendrum."):
-                raise
             log.exception("A candidate failed.")
             self.errors[place] = f"It met a fault in Dendrum ({type(error).__name__}). The log has the traceback."
 

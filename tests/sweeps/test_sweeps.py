@@ -13,6 +13,7 @@ from dendrum.algorithms.density import neighbor_lists, reachability
 from dendrum.evaluation import sharing
 from dendrum.pipeline import plan
 from dendrum.runtime import progress
+from dendrum.store.errors import LostLeaseError, NotFoundError, UnavailableError
 from dendrum.sweeps import plan_sweep
 from dendrum.tables.source import as_source
 from tests.support import generated
@@ -113,6 +114,16 @@ def test_a_failing_candidate_fails_alone(monkeypatch):
     assert [(item.k, item.rank) for item in found.items] == [(3, 1), (2, None), (5000, None)]
     assert "ZeroDivisionError" in found.items[1].error
     assert "only 300 rows" in found.items[2].error
+
+
+@pytest.mark.parametrize("error", [UnavailableError(), LostLeaseError(), NotFoundError("dataset", "ds_1")])
+def test_an_error_of_the_store_fails_the_whole_sweep(monkeypatch, error):
+    def fail(task, parameters):
+        raise error
+
+    monkeypatch.setitem(ALGORITHMS, "pam", replace(ALGORITHMS["pam"], run=fail))
+    with pytest.raises(type(error)):
+        dendrum.sweep(TABLE, ["pam", "agnes"], k=2)
 
 
 def test_given_labels_compete_and_are_in_no_distance():

@@ -64,7 +64,7 @@ def sweep(table: Any, /, algorithms: list[str | dict[str, Any]] | None = None, *
 
 def stability(table: Any, clustering: Clustering, /, **options: Any) -> dict[str, Any]:
     """Each cluster's mean Jaccard overlap across resamples of the table. The keywords are `resamples` and `seed`."""
-    from dendrum.sweeps.resampling import run_stability
+    from dendrum.sweeps.stability import run_stability
     from dendrum.tables.source import as_source
 
     return run_stability(as_source(table), clustering.spec, clustering.labels, options)

@@ -6,7 +6,7 @@ from dendrum.errors import InputError
 from dendrum.evaluation.comparison import MOST_CELLS, compare
 from dendrum.fields import about
 from dendrum.store import NewJob
-from dendrum.sweeps.resampling import StabilitySchema, plan_stability
+from dendrum.sweeps.stability import StabilitySchema, plan_stability
 from dendrum_service.admission import admit
 from dendrum_service.api.clusterings import IndexSchema
 from dendrum_service.api.jobs import JobAnswer, JobSchema, WaitQuery, start_job

@@ -7,7 +7,7 @@ import numpy as np
 from dendrum.evaluation.stability import Draws, summary_of
 from dendrum.store import Job, Store
 from dendrum.store.parts import Part
-from dendrum.sweeps.resampling import StabilityPlan, draw_resamples, plan_stability
+from dendrum.sweeps.stability import StabilityPlan, draw_resamples, plan_stability
 from dendrum.tables.source import Source
 from dendrum_worker.job_types.children import Children, children_worth_having, even_shares, parts_of, without_share
 

@@ -9,13 +9,14 @@ import polars as pl
 
 from dendrum.arrays import Floats, Ints, Labels
 from dendrum.geometry.pairs import distance_matrix
+from dendrum.geometry.space import ANGULAR_METRICS
 from dendrum.interpretation.gathering import Gathered
 from dendrum.interpretation.traits import Trait
 from dendrum.interpretation.wording import shortened
 from dendrum.tables.features import Prepared
 from dendrum.tables.features.encoders import Encoder
 from dendrum.tables.features.frames import batch_rows, of_height
-from dendrum.tables.features.metrics import ANGULAR_METRICS, STORED
+from dendrum.tables.features.metrics import STORED
 from dendrum.tables.picking import ids_at, rows_at
 from dendrum.tables.source import Source
 from dendrum.tables.summary import Column

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from dendrum.arrays import Flags, Floats
+from dendrum.geometry.space import ANGULAR_METRICS
 from dendrum.tables.features import Transform
 from dendrum.tables.features.encoders import Encoder
-from dendrum.tables.features.metrics import ANGULAR_METRICS, COORDINATE_METRICS
+from dendrum.tables.features.metrics import COORDINATE_METRICS
 from dendrum.tables.summary import ITEMS
 
 #: Baskets are described by so many of their commonest items.

@@ -1,7 +1,5 @@
 """What each metric wants of its columns."""
 
-from dendrum.geometry.space import ANGULAR_METRICS as ANGULAR_METRICS
-
 #: Sums or maxima of differences, which depend on the columns' units.
 SCALED_METRICS = ("euclidean", "manhattan", "chebyshev")
 #: A row is a point, with a number in every column. A category is a 0/1 column.

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from dendrum.arrays import Flags, Floats, Ints
 from dendrum.errors import InputError
-from dendrum.geometry.space import Space
+from dendrum.geometry.space import ANGULAR_METRICS, Space
 from dendrum.runtime import progress
 from dendrum.tables.features import missing
 from dendrum.tables.features.features import Features
 from dendrum.tables.features.fitting import fit_encoders
 from dendrum.tables.features.frames import Frames, batch_rows
-from dendrum.tables.features.metrics import ANGULAR_METRICS, STORED
+from dendrum.tables.features.metrics import STORED
 from dendrum.tables.features.transform import Transform
 from dendrum.tables.source import Source
 from dendrum.tables.summary import listed

@@ -40,3 +40,10 @@ def test_a_summary_that_was_stored_without_it_opens():
     stored = dendrum.read([[1.5, 2], [3, 4]]).summary.to_json()
     del stored["distinct_rows"]
     assert TableSummary.from_json(stored).distinct_rows is None
+
+
+def test_baskets_differ_by_their_items_in_any_order():
+    items = np.random.default_rng(0).integers(12, size=(2000, 3))
+    orders = np.arange(2000).repeat(3)
+    pairs = pl.DataFrame({"order_id": orders, "product": [f"p{item}" for item in items.flat], "label": orders % 2})
+    assert uploaded(pairs.write_json()).summary.distinct_rows == len(set(map(frozenset, items)))

@@ -114,3 +114,10 @@ def test_negative_numbers_in_any_style_stay_as_they_are():
 def test_row_values_follow_and_are_null_for_a_skipped_row(source):
     rows = json.loads(exported(source, "json", row_values={"role": pl.Series(["core", "core", "nan", "noise"])}))
     assert [row["role"] for row in rows] == ["core", "core", None, "noise"]
+
+
+def test_a_long_frame_is_one_json_list_in_several_pieces():
+    frame = pl.DataFrame(np.arange(300_000).reshape(-1, 100))
+    pieces = list(encode([frame.clear(), frame, frame.clear()], "json"))
+    assert len(pieces) > 3
+    assert json.loads(b"".join(pieces)) == frame.to_dicts()

@@ -3,7 +3,6 @@
 A matrix is symmetric or not only once all of it is seen, so one that may be waits in a temporary file.
 """
 
-import pickle
 from collections.abc import Iterator
 from itertools import chain
 from tempfile import TemporaryFile
@@ -16,6 +15,8 @@ from dendrum.tables import cells
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.reading.layouts.matrix_cells import DIAGONALS, ROUNDING, Matrix
 from dendrum.tables.summary import MATRIX_KINDS, listed
+
+_LENGTH_BYTES = 8
 
 
 def with_matrix(batches: Iterator[Batch], format: Format) -> Iterator[Batch]:
@@ -30,7 +31,7 @@ def with_matrix(batches: Iterator[Batch], format: Format) -> Iterator[Batch]:
     with TemporaryFile() as spool, TemporaryFile() as scratch:
         rows = width = 0
         for batch in batches:
-            pickle.dump(batch, spool)
+            _spool(batch, spool)
             rows, width = rows + len(batch[0]), len(batch)
             if rows > width + 1 and (not is_stated or format.names):
                 break
@@ -62,10 +63,17 @@ def with_matrix(batches: Iterator[Batch], format: Format) -> Iterator[Batch]:
     yield from batches
 
 
+def _spool(batch: Batch, spool: IO[bytes]) -> None:
+    """Each batch is Arrow IPC by itself, after its length, since the dtypes may differ."""
+    packed = pl.DataFrame({cells.stored_name(at): column for at, column in enumerate(batch)}).write_ipc_stream(None)
+    spool.write(packed.getbuffer().nbytes.to_bytes(_LENGTH_BYTES))
+    spool.write(packed.getbuffer())
+
+
 def _replayed(spool: IO[bytes]) -> Iterator[Batch]:
     spool.seek(0)
-    while spool.peek(1):  # type: ignore[attr-defined]
-        yield pickle.load(spool)
+    while length := int.from_bytes(spool.read(_LENGTH_BYTES)):
+        yield pl.read_ipc_stream(spool.read(length)).get_columns()
 
 
 def _order_by_names(batches: Iterator[Batch], headers: list[str]) -> list[int] | None:

@@ -56,6 +56,9 @@ class DistinctRowTally:
         return min(rows, round((_KEPT - 1) * 2.0**64 / float(self._smallest[-1])))
 
     def _choose(self, tallies: list[Tally], names: list[str]) -> list[int]:
+        # Baskets differ by their items alone. The names are still those of the file's own columns.
+        if items := [position for position, tally in enumerate(tallies) if cells.BASKETS in tally.dtypes]:
+            return items
         varied: list[int] = []
         others: list[int] = []
         classes = {position for position, name in enumerate(names) if name.casefold() in CLASS_NAMES}
@@ -69,6 +72,8 @@ class DistinctRowTally:
 
 def _hashes(stored: pl.Series) -> np.ndarray:
     """The same for a value in whichever form its chunk has."""
+    if stored.dtype == cells.BASKETS:
+        return stored.list.sort().list.join("\0").hash().to_numpy()
     values, decimals, _ = cells.parts(stored)
     if values is not None and values.dtype.is_numeric():
         values = pl.Series(cells.as_array(values, decimals))

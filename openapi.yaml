@@ -148,6 +148,15 @@ paths:
           type: string
         required: false
       - in: query
+        name: orient
+        description: 'What the outer keys of JSON objects within an object name: the columns, or the rows.'
+        schema:
+          type: string
+          enum:
+          - columns
+          - index
+        required: false
+      - in: query
         name: item_separator
         description: Between the items of a basket that is one cell.
         schema:

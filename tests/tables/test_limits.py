@@ -9,6 +9,7 @@ import pytest
 import xlsxwriter
 from pyarrow.parquet import write_table
 
+import dendrum
 from dendrum.errors import InputError, TooLargeError
 from dendrum.settings import Settings
 from dendrum.tables.reading import Limits, options
@@ -90,3 +91,11 @@ def test_a_long_text_that_parquet_holds_once_is_unpacked_a_batch_at_a_time():
     (first,) = next(columnar.ParquetFormat(file, options.ReadOptions()).batches())
     assert first.dtype == pl.String
     assert first.str.len_bytes().sum() < 20_000_000
+
+
+def test_the_library_takes_its_limits_from_the_environment(monkeypatch):
+    table = {"text": ["x" * (Settings.max_cell_bytes + 1), "y"]}
+    with pytest.raises(TooLargeError, match="DENDRUM_MAX_CELL_BYTES"):
+        dendrum.read(table)
+    monkeypatch.setenv("DENDRUM_MAX_CELL_BYTES", str(2 * Settings.max_cell_bytes))
+    assert dendrum.read(table).summary.rows == 2

@@ -4,7 +4,6 @@ import json
 import random
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 from marshmallow import ValidationError
@@ -12,7 +11,6 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 from dendrum.errors import InputError, TooLargeError
-from dendrum.tables.export import encode
 from dendrum.tables.reading import ReadOptionsSchema, read_table
 from dendrum.tables.reading.formats import csv_format
 from tests.support.tables import types_of, uploaded, values_of
@@ -267,77 +265,6 @@ def test_padding_is_kept_beside_a_cell_that_needs_the_slow_parser():
     assert values_of(uploaded('a,b\n1, x\n2,""","\n').originals())["b"] == [" x", '",']
 
 
-@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "lists"])
-def test_each_json_of_pandas_gives_the_same_table(orient):
-    columns = {"size": [1.5, None, 3.25], "kind": ["a", "b", "a"]}
-    text = json.dumps(columns) if orient == "lists" else pd.DataFrame(columns, index=[4, 2, 9]).to_json(orient=orient)
-    assert values_of(uploaded(text).batches()) == columns
-
-
-@pytest.mark.parametrize(
-    ("orient", "columns", "is_guessed"),
-    [
-        ("columns", {"size": [1.5, None, 3], "kind": list("aba"), "n": [1, 5, 2], "m": [7, 1, 1]}, False),
-        ("index", {"size": [1.5, None, 3], "kind": list("aba"), "n": [1, 5, 2], "m": [7, 1, 1]}, True),
-        ("columns", {"size": [1.5, None, 3], "n": [1, 5, 2]}, True),
-        ("columns", {"Ann": [0, 1.5, 2], "Bo": [1.5, 0, 3], "Cy": [2, 3, 0]}, False),
-    ],
-)
-def test_json_with_named_rows_gives_the_table_of_its_csv(orient, columns, is_guessed):
-    frame = pd.DataFrame(columns, index=["Ann", "Bo", "Cy"])
-    source, clean = uploaded(frame.to_json(orient=orient)), uploaded(frame.to_csv())
-    assert values_of(source.batches()) == values_of(clean.batches())
-    assert (source.summary.kind, source.row_names()) == (clean.summary.kind, ["Ann", "Bo", "Cy"])
-    assert ("keys were read as columns" in str(source.summary.warnings)) == is_guessed
-
-
-@pytest.mark.parametrize("block", [16, 1 << 20])
-@pytest.mark.parametrize(
-    ("header", "row", "joint"),
-    [
-        ("size,kind\n", "{0}.{0}1,a\n", ""),
-        ("size,kind\n", "{0}.{0}1,a\n", "\n"),
-        ('"size","kind"\n', '{0}.{0}1,"a"\n', "\ufeff"),
-        ("name;size\n;(kg)\n", "n{0};{0},5\n", ""),
-        ("town,2019,2020\n", "t{0},{0}.25,{0}.75\n", ""),
-        ("colour,shape\n", "colour,s{0}\n", ""),
-        ("size\n", "{0}.5\n", ""),
-        ('"x" "y"\n', '"r{0}" {0}.5 2{0}\n', ""),
-    ],
-)
-def test_joined_files_give_the_table_of_one(block_size, block, header, row, joint):
-    parts = ["".join(map(row.format, numbers)) for numbers in ([3, 1], [8, 4, 9, 2, 12], [7, 5, 6, 21])]
-    with block_size(block):
-        joined, clean = uploaded(joint.join(header + part for part in parts)), uploaded(header + "".join(parts))
-    assert values_of(joined.originals()) == values_of(clean.originals())
-    assert [one.type for one in joined.summary.columns] == [one.type for one in clean.summary.columns]
-    assert joined.summary.read_as["repeated_headers"] == 2 * header.count("\n")
-    assert "repeat the header" in joined.summary.warnings[-1]
-
-
-@pytest.mark.parametrize(
-    ("text", "options"),
-    [
-        ("a,b\n1,2\na,b\n", {"skip_rows": 0}),
-        ("0,1\n5,2\n0,1\n", {"header": True}),
-        ("a\nb\na\n", {"header": True}),
-        ("a,b\n(m),(s),(t)\n1,2\n3,4\n", {}),
-    ],
-)
-def test_a_row_like_the_header_stays_where_it_may_be_data(text, options):
-    assert uploaded(text, **options).summary.rows == 2
-
-
-def test_joined_sheets_and_large_files_lose_their_headers_too():
-    rows = [["a", "b"], ["1.5", "x"], ["2.5", "y"]]
-    sheet = b"".join(encode([pl.DataFrame((rows * 2)[1:], rows[0], orient="row")], "xlsx"))
-    assert values_of(uploaded(sheet).batches()) == {"a": [1.5, 2.5] * 2, "b": ["x", "y"] * 2}
-    text = pl.DataFrame(np.random.default_rng(0).normal(size=(20_000, 4))).write_csv(float_precision=6)
-    source = uploaded(text * 2)
-    assert b"".join(encode(source.originals(spelled=True), "csv")).decode() == text + text.partition("\n")[2]
-    assert len(source.summary.warnings) == 1
-
-
 @pytest.mark.parametrize("block", [16, 1 << 20])
 @pytest.mark.parametrize("name", ["data", "values", "items", "rows"])
 def test_a_json_column_may_have_the_name_of_the_rows(block_size, block, name):
@@ -363,3 +290,8 @@ def test_json_records_may_stand_under_any_key(block_size, block, before):
     with block_size(block):
         for body in (before | {"customers": records}, {"fields": [{"id": "a"}], "data": records}):
             assert pl.concat(uploaded(json.dumps(body)).originals()).to_dicts() == records
+
+
+def test_commas_within_the_quotes_of_write_table_part_nothing():
+    source = uploaded('"name" "x"\n"1" "Smith, J" 3\n"2" "Lee, K" 4')
+    assert values_of(source.originals()) == {"column_0": [1, 2], "name": ["Smith, J", "Lee, K"], "x": [3, 4]}

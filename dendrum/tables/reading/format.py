@@ -10,6 +10,7 @@ from dendrum.tables.reading.options import ReadOptions
 
 #: A run of rows, as columns. A batch may have more columns than the one before.
 Batch: TypeAlias = list[pl.Series]
+FIRST_ROW_IS_DATA = "The first row looks like data, and was read so. If it is the header, add header=true."
 
 
 class Format(ABC):

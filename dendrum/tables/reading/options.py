@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -23,13 +24,18 @@ _ALWAYS_UNPACKED_BYTES = 64 << 20
 class Limits:
     """The settings that bound an upload."""
 
-    settings: Settings = field(default_factory=Settings)
+    #: A server's own. The library goes by its environment.
+    given: Settings | None = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.given or Settings.from_environment()
 
     def check(self, setting: str, amount: float, what: str) -> None:
         """Refuse an amount over a setting. `what` is a sentence, with {} for the limit."""
         if amount > (most := getattr(self.settings, setting)):
             fault = what.replace("{}", f"{most:,}", 1)
-            raise TooLargeError(f"{fault}. The server's DENDRUM_{setting.upper()} sets this limit.")
+            raise TooLargeError(f"{fault}. DENDRUM_{setting.upper()} sets this limit where the table is read.")
 
     def check_shape(self, rows: int, columns: int) -> None:
         self.check("max_rows", rows, "The table has more than {} rows")
@@ -63,6 +69,7 @@ class ReadOptions:
     skip_footer: int | None = None
     keep_totals: bool = False
     sheet: str | None = None
+    orient: str | None = None
     item_separator: str | None = None
     match_case: bool = False
     limits: Limits = field(default_factory=Limits)
@@ -126,6 +133,10 @@ class ReadOptionsSchema(Schema):
     skip_footer = fields.Integer(validate=validate.Range(0, 100), metadata=about("The filled lines below the table."))
     keep_totals = fields.Boolean(metadata=about("Keep the rows that are totals or subtotals of others."))
     sheet = fields.String(metadata=about("A workbook's sheet: its name, or its number from 0."))
+    orient = fields.String(
+        validate=validate.OneOf(("columns", "index")),
+        metadata=about("What the outer keys of JSON objects within an object name: the columns, or the rows."),
+    )
     item_separator = _Mark(metadata=about("Between the items of a basket that is one cell."))
     match_case = fields.Boolean(metadata=about("Keep categories apart that differ only in letter case."))
 

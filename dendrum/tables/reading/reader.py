@@ -60,9 +60,14 @@ class Reading:
         """The format's batches in stored form, within the limits. There is at least one, and none is empty."""
         format, limits, packer = self._format, self._format.options.limits, Packer(self._format)
         rows = size = 0
+        for name in ("skip_rows", "skip_footer"):
+            if getattr(format.options, name) and not format.is_all_text:
+                raise InputError(f"{name}: Only CSV and xlsx have lines to skip. Send this table without them.")
         for batch in format.batches():
             if not batch or not len(batch[0]):
                 continue
+            if format.options.header and format.names is None and not format.is_all_text:
+                raise InputError("header: Only CSV, xlsx and a list of lists can have a header in their first row.")
             limits.check_shape(rows + len(batch[0]), len(batch))
             for position, column in enumerate(batch):
                 size += int(column.estimated_size())

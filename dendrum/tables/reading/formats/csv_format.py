@@ -92,7 +92,7 @@ class CsvFormat(Format):
         grid = Grid(rows, self)
         if self.names:
             self._split_strictly(lines[ends[grid.top] : ends[grid.top + 1]], self._lines_read + ends[grid.top])
-        body = [row for row in rows[grid.start :] if not self.names or row != rows[grid.top]]
+        body = [row for row in rows[grid.start :] if not (grid.joints and grid.joints.is_heading(row))]
         self._settle_width(body, is_quoted='"' in lines[min(ends[grid.top], len(lines) - 1)])
         self._lines_read += ends[grid.start]
         self._text.unread("".join(lines[ends[grid.start] :]))
@@ -170,7 +170,7 @@ class CsvFormat(Format):
         if self._width > _WIDE:
             self.options.limits.check_held(block.count(b"\n") * self._width - len(block))
         frame = self._parse_quickly(block)
-        if self._measurements and frame is None:
+        if self._measurements and (frame is None or (grid.joints and grid.joints.needs_text(frame))):
             self._measurements = {}
             frame = self._parse_quickly(block)
         if frame is None:

@@ -10,8 +10,9 @@ import polars as pl
 
 from dendrum.tables.dates import has_date_shape
 from dendrum.tables.numerals import CLOCK, is_numeral
-from dendrum.tables.reading.format import Format
-from dendrum.tables.reading.layouts.baskets import names_a_column
+from dendrum.tables.reading.format import FIRST_ROW_IS_DATA, Format
+from dendrum.tables.reading.formats.joined_files import COLUMNS_SEEN, Joints, bare
+from dendrum.tables.reading.layouts.baskets import names_a_column, names_baskets_and_items
 from dendrum.tables.words import LAST_ROW_LABEL, says_nothing
 
 Row: TypeAlias = Sequence[str]
@@ -20,9 +21,7 @@ Row: TypeAlias = Sequence[str]
 HEAD_ROWS = 200
 TAIL_ROWS = 10
 _MOST_TITLE_ROWS = 50
-_COLUMNS_SEEN = 200
-#: A joined file may start with a byte order mark, behind which a quote is read as part of the cell.
-_PADDING = ' \t\xa0\ufeff"'
+_YEAR = re.compile(r"(18|19|20)\d\d")
 _NOTE = re.compile(r"(?i)^(```|#|\*|©|\(?\d+ rows|(sources?|notes?)\s*:|\x1a)")
 
 
@@ -38,9 +37,12 @@ class _Shape:
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    def repeats(self, other: "_Shape") -> bool:
+        return bare(self.cells) == bare(other.cells)
+
 
 def _shapes(rows: Sequence[Row]) -> list[_Shape]:
-    trimmed = [[cell.strip() for cell in row[:_COLUMNS_SEEN]] for row in rows]
+    trimmed = [[cell.strip() for cell in row[:COLUMNS_SEEN]] for row in rows]
     text = pl.Series(list({cell for row in trimmed for cell in row}), dtype=pl.String)
     is_number = is_numeral(text) | text.cast(pl.Float64, strict=False).is_not_nan().fill_null(False)
     dates = set(text.filter(has_date_shape(text) & ~is_number))
@@ -55,7 +57,7 @@ def _shapes(rows: Sequence[Row]) -> list[_Shape]:
         for row in trimmed
     ]
     moments = dates | set(text.filter(text.str.contains(CLOCK)))
-    for at in range(_COLUMNS_SEEN if moments else 0):
+    for at in range(COLUMNS_SEEN if moments else 0):
         # A date or a time of day over a column of numbers is its heading.
         column = [shape for shape in shapes if at in shape.values]
         if len(column) > 1 and [shape for shape in column if shape.cells[at] in moments] == column[:1]:
@@ -78,9 +80,8 @@ class Grid:
             for at in {at for row in body for at in row.values}
             if sum(at in row.values for row in body) >= sum(at in row.words for row in body)
         }
-        #: The header and the units under it, which come again where files were joined; and how often they did.
-        self._headings: list[_Shape] = []
-        self._repeats = 0
+        #: None where there is no header to look for again.
+        self.joints: Joints | None = None
         #: The table's first row, and its first row of data.
         self.top = self.start = filled[0] if filled else len(rows)
         if not filled:
@@ -104,15 +105,31 @@ class Grid:
                     "If it is data, add header=true."
                 )
                 self.start += 1
-            # A lone word may be one of its column's values too.
-            header = rows[self.top]
-            if self._options.skip_rows != 0 and header.words and (len(header.filled) > 1 or self._valued):
-                self._headings = [row for row in rows[self.top : self.start] if row.words]
+            if self._options.skip_rows != 0:
+                above_data = {at - self.top: rows[at].cells for at in filled if at < self.start}
+                self.joints = Joints(above_data, is_header_unlike_data=self._is_unlike_data(rows[self.top]))
+
+    def _is_unlike_data(self, header: _Shape) -> bool:
+        """Whether no row of data can be spelled like the header. Among nothing but words, any may."""
+        others = [row for row in self._rows[self.start :] if row.filled and not row.repeats(header)]
+        if (self._options.header and header.words and len(header.filled) > 1) or names_baskets_and_items(header.filled):
+            return True
+        if not others:
+            return False
+        if not header.words and not header.cells[0] and all(row.cells[0] for row in others):
+            return True
+        for at in self._valued & header.values:
+            heading, cells = header.cells[at], [row.cells[at] for row in others if at in row.values]
+            if heading.isdigit() and all("." in cell or "," in cell for cell in cells):
+                return True
+            if _YEAR.fullmatch(heading) and not any(map(_YEAR.fullmatch, cells)):
+                return True
+        return bool(self._valued & header.words)
 
     def _find_top(self, filled: list[int]) -> int:
         top, rows_of_data = filled[0], 0
         for place, at in enumerate(filled[: min(_MOST_TITLE_ROWS, len(filled) - 1)]):
-            is_repeat = self._rows[at].cells == self._rows[top].cells
+            is_repeat = self._rows[at].repeats(self._rows[top])
             if place and not is_repeat and all(self._is_title(above, at) for above in filled[:place]):
                 top = at
             rows_of_data += bool(self._valued) and self._valued <= self._rows[at].values
@@ -143,6 +160,8 @@ class Grid:
     def _has_header(self) -> bool:
         row = self._rows[self.top]
         below = [other for other in self._rows[self.top + 1 :] if other.filled]
+        if names_baskets_and_items(row.filled):
+            below = [other for other in below if not other.repeats(row)]
         if self._options.kind == "baskets":
             is_even = len({len(other.filled) for other in [row, *below]}) == 1
             has_flags = len(row.words) > 1 and bool(self._valued & row.words)
@@ -164,13 +183,10 @@ class Grid:
                     )
                 return True
         else:
-            others = [other for other in below if other.cells != row.cells]
-            again = sum(any(other.cells[at : at + 1] == [row.cells[at]] for other in others) for at in row.words)
+            again = sum(any(other.cells[at : at + 1] == [row.cells[at]] for other in below) for at in row.words)
             if again <= len(row.filled) / 2:
                 return True
-        self._format.warnings.append(
-            "The first row looks like data, and was read so. If it is the header, add header=true."
-        )
+        self._format.warnings.append(FIRST_ROW_IS_DATA)
         return False
 
     def _are_numbers_headings(self, row: _Shape, below: list[_Shape]) -> bool:
@@ -221,27 +237,14 @@ class Grid:
         return count
 
     def without_headings(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Some rows of data, but for those that repeat the header."""
-        for heading in self._headings:
-            # A column that was parsed as numbers has no word in it.
-            if all(at < frame.width and frame.to_series(at).dtype == pl.String for at in heading.words):
-                repeats = _rows_like(heading, frame)
-                self._repeats += len(repeats)
-                frame = frame.filter(~pl.int_range(pl.len()).is_in(repeats.implode())) if len(repeats) else frame
-            if not self._repeats:
-                break  # With no header over it, a row like the units is data.
-        return frame
+        return self.joints.taken_from(frame) if self.joints else frame
 
     def report_left_out(self, empty_rows: int) -> None:
         if empty_rows:
             self._format.read_as["empty_rows"] = empty_rows
             self._format.warnings.append(f"Rows with nothing in them were left out: {empty_rows:,}.")
-        if self._repeats:
-            self._format.read_as["repeated_headers"] = self._repeats
-            self._format.warnings.append(
-                f"Rows that repeat the header, as where files were joined, were left out: {self._repeats:,}. "
-                "If they are data, add skip_rows=0."
-            )
+        if self.joints:
+            self.joints.report(self._format)
 
     def _is_footer(self, row: _Shape, above: list[_Shape]) -> bool:
         first = row.filled[0]
@@ -254,19 +257,6 @@ class Grid:
             return first == "```" or (is_wide and (bool(_NOTE.match(first)) or (at in self._valued and " " in first)))
         is_total = bool(re.match(LAST_ROW_LABEL, first) and row.values and len(row.words) == 1)
         return is_total and not self._options.keep_totals
-
-
-def _rows_like(heading: _Shape, frame: pl.DataFrame) -> pl.Series:
-    rows = pl.int_range(frame.height, eager=True)
-    for at, name in enumerate(heading.cells[: frame.width]):
-        cells = frame.to_series(at).alias("").gather(rows)
-        if cells.dtype == pl.String:
-            rows = rows.filter(cells.fill_null("").str.strip_chars(_PADDING) == name.strip(_PADDING))
-        else:
-            rows = rows.filter(cells.eq_missing(pl.Series([name]).cast(cells.dtype, strict=False)))
-        if rows.is_empty():
-            break
-    return rows
 
 
 def _rise_evenly(numbers: list[float]) -> bool:

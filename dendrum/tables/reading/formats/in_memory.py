@@ -44,7 +44,7 @@ class InMemory(Format):
             self.names = [str(name) for name in table]
             yield self._from_mapping(table)
         elif isinstance(table, list | tuple | range):
-            rows = RowCollector(self.options)
+            rows = RowCollector(self)
             columns = rows.columns(table)
             self.names = rows.names
             yield columns

@@ -6,7 +6,7 @@ from typing import Any
 
 from dendrum.errors import InputError
 from dendrum.tables.reading.format import Batch, Format
-from dendrum.tables.reading.formats import json_scanner
+from dendrum.tables.reading.formats import json_objects, json_scanner
 from dendrum.tables.reading.formats.python_rows import RowCollector
 from dendrum.tables.reading.formats.text import Text
 from dendrum.tables.reading.options import ReadOptions
@@ -16,7 +16,6 @@ _SHAPES = 'Send a list of records, a list of lists, {"columns": [...], "rows": [
 _ROWS_KEYS = ("rows", "data", "records", "results", "items", "values")
 #: A list beside the rows, such as one of fields or of errors, is no longer than this.
 _MOST_REMARKS = 500
-_KINDS = {int: "number", float: "number", bool: "flag", str: "text"}
 
 
 class JsonFormat(Format):
@@ -24,7 +23,7 @@ class JsonFormat(Format):
         is_lines = is_lines or (options.format is None and _looks_like_lines(text))
         super().__init__(options, format="jsonl" if is_lines else "json", encoding=text.encoding)
         self._scanner = json_scanner.Scanner(text)
-        self._rows = RowCollector(options)
+        self._rows = RowCollector(self)
         self._limits = options.limits
 
     def batches(self) -> Iterator[Batch]:
@@ -67,13 +66,27 @@ class JsonFormat(Format):
                 self._limits.check_held(held)
         if rows_key is None:
             if (rows_key := _key_of_rows(members)) is None:
-                yield self._columns(_as_records(members, self.warnings))
+                yield self._from_members(members)
                 return
             self._name_columns(members)
             yield self._columns(members.pop(rows_key))
         self._name_columns(members)
         if unread := [key[:80] for key in members if key != "columns"]:
             self.warnings.append(f"The table was read from the key {rows_key!r}, without {listed(unread)}.")
+
+    def _from_members(self, members: dict[str, Any]) -> Batch:
+        """A list for each column, or an object for each column or row."""
+        parts = list(members.values()) if members.keys() != {"columns"} else []
+        if parts and all(isinstance(part, list) for part in parts):
+            if len({len(part) for part in parts}) > 1:
+                raise InputError(f"The JSON object has no 'rows', and its lists differ in length. {_SHAPES}")
+            header, rows = list(members), list(map(list, zip(*parts, strict=True)))
+        elif any(parts) and all(isinstance(part, dict) for part in parts):
+            header, rows = json_objects.table_of(members, self)
+        else:
+            raise InputError(f"The JSON object has no 'rows'. {_SHAPES}")
+        self._rows.name_columns(header)
+        return self._columns(rows)
 
     def _name_columns(self, members: dict[str, Any]) -> None:
         if "columns" in members:
@@ -86,7 +99,8 @@ class JsonFormat(Format):
         batch_end = scanner.offset + json_scanner.BLOCK_CHARACTERS
         for _ in stops:
             rows += scanner.values(is_lines=is_lines)
-            if scanner.offset >= batch_end:
+            # It takes the rows below to tell a header.
+            if scanner.offset >= batch_end and len(rows) > 2:
                 yield self._columns(rows)
                 rows, batch_end = [], scanner.offset + json_scanner.BLOCK_CHARACTERS
         yield self._columns(rows)
@@ -115,49 +129,6 @@ def _key_of_rows(members: dict[str, Any]) -> str | None:
     has_header = "columns" in members and (isinstance(first, list) or len(members[key]) == 1)
     is_alone = len(members) == 1 and isinstance(first, list)
     return None if are_even and not (has_header or is_alone or isinstance(first, dict)) else key
-
-
-def _as_records(members: dict[str, Any], warnings: list[str]) -> list[dict[str, Any]]:
-    """A list for each column, or pandas' objects within an object, where one level is keyed by the rows."""
-    parts = list(members.values()) if members.keys() != {"columns"} else []
-    if parts and all(isinstance(part, list) for part in parts):
-        if len({len(part) for part in parts}) > 1:
-            raise InputError(f"The JSON object has no 'rows', and its lists differ in length. {_SHAPES}")
-        return [dict(zip(members, row, strict=True)) for row in zip(*parts, strict=True)]
-    if not parts or not all(isinstance(part, dict) for part in parts):
-        raise InputError(f"The JSON object has no 'rows'. {_SHAPES}")
-    rows_outside, rows_inside = (all(map(str.isdecimal, keys)) for keys in (members, parts[0]))
-    is_even = all(part.keys() == parts[0].keys() for part in parts)
-    if are_named := is_even and not (rows_outside or rows_inside):
-        rows_outside, rows_inside = _sides_of_named_rows(members, warnings)
-    if rows_outside == rows_inside or (rows_inside and not is_even):
-        raise InputError(f"The JSON's keys do not show which objects are rows and which are columns. {_SHAPES}")
-    rows = members if rows_outside else {row: {name: part[row] for name, part in members.items()} for row in parts[0]}
-    # As in the CSV that pandas writes, the rows' names are a first column that has none.
-    return [{"": name} | row for name, row in rows.items()] if are_named else list(rows.values())
-
-
-def _sides_of_named_rows(members: dict[str, dict[str, Any]], warnings: list[str]) -> tuple[bool, bool]:
-    """Whether the outer keys may name the rows, and whether the inner ones may. A column's values are of one kind."""
-    inner_keys = next(iter(members.values())).keys()
-    # Lists and objects at this depth are more likely whole tables under a key than cells.
-    if any(isinstance(value, list | dict) for part in members.values() for value in part.values()):
-        return False, False
-    kinds = [[_KINDS.get(type(part[key])) for key in inner_keys] for part in members.values()]
-    rows_outside, rows_inside = (
-        all(len(set(column) - {None}) < 2 for column in columns) for columns in (zip(*kinds, strict=True), kinds)
-    )
-    # By default pandas writes an object for each column. That is believed if the values or the shape agree.
-    if inner_keys == members.keys() or (rows_inside and not rows_outside):
-        return False, True
-    if rows_outside == rows_inside:
-        rows_outside, rows_inside = False, len(inner_keys) > len(members)
-    side, keys = ("inner", inner_keys) if rows_outside else ("outer", members.keys())
-    warnings.append(
-        f"The JSON's {side} keys were read as columns: {listed([key[:80] for key in keys], 3)}. "
-        "If they name the rows, send a list of records."
-    )
-    return rows_outside, rows_inside
 
 
 def _looks_like_lines(text: Text) -> bool:

@@ -116,7 +116,10 @@ class Scanner:
 
     def _refill(self) -> bool:
         if len(self._text) - self._at > MAX_ROW_CHARACTERS:
-            raise TooLargeError(f"The row at character {self.offset + 1:,} is over {MAX_ROW_CHARACTERS >> 20} MB long.")
+            raise TooLargeError(
+                f"The row or column at character {self.offset + 1:,} is over {MAX_ROW_CHARACTERS >> 20} MB long. "
+                'Send long columns as a list of records, as pandas\' to_json(orient="records") does.'
+            )
         more = self._stream.read(max(BLOCK_CHARACTERS, len(self._text) - self._at))
         if more:
             self._dropped += self._at

@@ -1,6 +1,8 @@
 """Rows of Python values, from JSON or from a caller's lists, turned into columns."""
 
 import json
+import math
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
@@ -12,18 +14,25 @@ import polars as pl
 
 from dendrum.errors import InputError
 from dendrum.tables.cells import VECTORS, with_text
-from dendrum.tables.reading.options import Limits, ReadOptions
+from dendrum.tables.reading.format import FIRST_ROW_IS_DATA, Format
+from dendrum.tables.reading.layouts.baskets import names_baskets_and_items
+from dendrum.tables.reading.options import Limits
 from dendrum.tables.reading.packing import as_vectors
+from dendrum.tables.words import MISSING_WORDS
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _DTYPES = {int: pl.Int64, float: pl.Float64, bool: pl.Boolean, str: pl.String}
+_BLANKS = frozenset(("", *MISSING_WORDS))
+_NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*(e[-+]?\d+)?")
+#: The rows that show whether the one above them is a header.
+_ROWS_SEEN = 200
 
 
 class RowCollector:
     """Holds all the batches of a table to the shape of its first row: a record, a list, or a lone value."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self._options = options
+    def __init__(self, format: Format) -> None:
+        self._format, self._options = format, format.options
         self.names: list[str] | None = None
         self._keys: dict[Any, None] = {}
         self._shape: str | None = None
@@ -33,7 +42,13 @@ class RowCollector:
     def columns(self, rows: Sequence[Any]) -> list[pl.Series]:
         if not rows:
             return []
+        is_first = self._shape is None and self.names is None
         self._check_shapes(rows)
+        if is_first and isinstance(rows[0], list | tuple) and self._starts_with_header(rows):
+            self._format.read_as["header"] = True
+            self.names = checked_names(["" if name is None else name for name in rows[0]])
+            self._width = len(self.names)
+            return self.columns(rows[1:])
         limits = self._options.limits
         columns: Any
         if isinstance(rows[0], dict):
@@ -48,9 +63,28 @@ class RowCollector:
         stored = [column_of(values, limits) for values in columns]
         if not stored:
             stored = [pl.Series(dtype=pl.String).clear(len(rows))] if self._options.may_be_ragged else []
+        if self._format.read_as.get("header") and self.names:
+            self.names += [""] * (len(stored) - len(self.names))
         self._rows += len(rows)
         self._width = len(stored)
         return stored
+
+    def _starts_with_header(self, rows: Sequence[Any]) -> bool:
+        """Whether the first list has only words, one of them over a column of something else."""
+        if self._options.header is not None:
+            return self._options.header
+        if set(map(kind_of, rows[0])) - {None} != {"text"} or len(rows) < 2:
+            return False
+        if names_baskets_and_items(list(map(str, rows[0]))):
+            return True
+        if self._options.kind == "baskets":
+            return False
+        for name, *below in zip_longest(*rows[:_ROWS_SEEN]):
+            kinds = list(filter(None, map(kind_of, below)))
+            if kind_of(name) and kinds.count("text") < len(kinds) / 2:
+                return True
+        self._format.warnings.append(FIRST_ROW_IS_DATA)
+        return False
 
     def _from_records(self, rows: Sequence[dict[Any, Any]]) -> Iterable[Sequence[Any]]:
         self._keys.update(dict.fromkeys(rows[0]))
@@ -70,6 +104,8 @@ class RowCollector:
     def name_columns(self, header: Any) -> None:
         if not isinstance(header, list) or not all(isinstance(name, str | int) for name in header):
             raise InputError("'columns' must be a list of names.")
+        if self._format.read_as.get("header"):
+            raise InputError("The first row was read as the header, and 'columns' follows. Add header=false.")
         if self._keys:
             raise InputError("With 'columns', each row must be a list. Send records as a plain list.")
         if self._rows and len(header) != self._width:
@@ -91,6 +127,16 @@ class RowCollector:
         if not isinstance(row, _LISTS):
             return "a record" if isinstance(row, dict) else "a lone value"
         return "a list" if self._options.may_be_ragged else f"a list of {len(row)}"
+
+
+def kind_of(value: Any) -> str | None:
+    """What the values of one column have in common. A missing one has no kind."""
+    if isinstance(value, str):
+        word = value.strip().lower()
+        return None if word in _BLANKS else "number" if _NUMBER.fullmatch(word) else "text"
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return "number" if type(value) in (int, float) else type(value).__name__
 
 
 def checked_names(names: list[Any]) -> list[str]:

@@ -29,6 +29,9 @@ def find_separator(lines: list[str], *, may_be_ragged: bool) -> str:
     # Under a heading of one field, 1,5 is one number.
     if len(lines) > 1 and not re.search(r"[,;\t|]|^[\d\s.+-]*$", lines[0]) and all(map(_LONE_NUMBER.match, lines[1:])):
         return ";" if any("," in line for line in lines) else ","
+    # R's write.table quotes each heading, and has none over its row names.
+    if re.fullmatch(r'("[^"]*" )+"[^"]*"\s*', "".join(lines[:1])):
+        return " "
     agreements = {mark: _agreement(lines, mark) for mark in _CANDIDATES}
     best = max(agreements, key=agreements.__getitem__)
     if agreements[best] > (0.9 if may_be_ragged else 0.3):
@@ -37,9 +40,6 @@ def find_separator(lines: list[str], *, may_be_ragged: bool) -> str:
     present = [mark for mark in _CANDIDATES if mark in (text if may_be_ragged else "".join(lines[:1]))]
     if present:
         return max(present, key=lambda mark: sum(mark in line for line in lines))
-    # R's write.table quotes each heading, and has none over its row names.
-    if re.fullmatch(r'("[^"]*" )+"[^"]*"\s*', "".join(lines[:1])):
-        return " "
     fields = "".join(lines[1:]).split()
     numbers = sum(bool(re.match(r"[-+.]?\d[\d.,eE+-]*$", field)) and field.count("-") < 2 for field in fields)
     is_even = _agreement(lines, " ") == 1 and numbers > len(fields) / 2

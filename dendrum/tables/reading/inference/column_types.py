@@ -36,6 +36,8 @@ class Inference:
     date_order: str | None
     #: False in a matrix, where 999 is a distance like any other.
     may_have_codes: bool
+    #: Whether it stands where R and pandas write the numbers of their rows.
+    may_number_rows: bool
 
     def column(self, declared_type: str | None) -> tuple[Column, list[str]]:
         """The column, and warnings about its cells. The user's type is binding, and the format's is not."""
@@ -191,7 +193,7 @@ class Inference:
         are_row_names = self.header == "" and self.place == 0 and tally.tells_rows_apart
         if self._is_numbers(filled):
             whole = WholeNumbers(self.header, tally, self.place)
-            if numbers.all_whole and (are_row_names or whole.are_ids):
+            if numbers.all_whole and (self.may_number_rows or whole.are_ids):
                 return "identifier"
             if not (numbers.all_whole and whole.are_codes):
                 return "numeric"

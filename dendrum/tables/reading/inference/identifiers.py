@@ -17,6 +17,22 @@ _LEAST_SERIAL_ROWS = 200
 #: No ordinary measurement is a whole number of 16 digits in every row, and no telephone number has under 7.
 _LEAST_LONG_ID = 1e15
 _LEAST_PHONE = 1e6
+#: What R's read.csv calls a column that has no name.
+_NAMED_BY_R = re.compile(r"X(\.\d+)?")
+
+
+def count_row_numbers(headers: list[str | None], tallies: list[Tally]) -> int:
+    """How many of the first columns are row numbers that R or pandas wrote. Those of joined tables repeat."""
+    if headers[0] != "" or not any(headers) or not tallies[0].numbers.count:
+        return 0
+    count = 1
+    # Each time that R reads a file and writes it again, it puts new numbers before the old. A lone X and Y are axes.
+    while count + 1 < len(headers) and _NAMED_BY_R.fullmatch(headers[count] or "") and headers[count:] != ["X", "Y"]:
+        numbers = tallies[count].numbers
+        if not (numbers.counts_up and numbers.min == 1 and numbers.count == tallies[count].rows):
+            break
+        count += 1
+    return count
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from dendrum.tables.reading.format import Format
 from dendrum.tables.reading.inference.column_types import Inference, shown_date_order
+from dendrum.tables.reading.inference.identifiers import count_row_numbers
 from dendrum.tables.reading.tallies.columns import Tally
 from dendrum.tables.reading.tallies.table import TableTally
 from dendrum.tables.summary import Column, TableSummary
@@ -23,10 +24,13 @@ def summarise(format: Format, table: TableTally) -> TableSummary:
     names = _distinct_names(headers, warnings)
     date_orders = set(map(shown_date_order, tallies)) - {None}
     date_order = date_orders.pop() if len(date_orders) == 1 else None
+    row_numbers = count_row_numbers(headers, [tallies[at] for at in positions])
     columns, labels = [], []
     for place, (position, name, header) in enumerate(zip(positions, names, headers, strict=True)):
         among = place if len(names) > 1 else None
-        inference = Inference(name, header, tallies[position], options, among, date_order, format.kind == "table")
+        inference = Inference(
+            name, header, tallies[position], options, among, date_order, format.kind == "table", place < row_numbers
+        )
         column, remarks = inference.column(format.declared_types.get(position))
         columns.append(replace(column, shift=position - place))
         warnings += remarks

@@ -27,6 +27,11 @@ def names_a_column(cell: str) -> bool:
     return bool(_BASKET_NAME.match(cell) or _ITEM_NAME.match(cell))
 
 
+def names_baskets_and_items(row: list[str]) -> bool:
+    """Surer than `names_a_column`, since a basket may hold `item 1` and `item 2`."""
+    return any(map(_BASKET_NAME.match, row)) and any(map(_ITEM_NAME.match, row))
+
+
 def with_baskets(batches: Iterator[Batch], format: Format) -> Iterator[Batch]:
     """The batches of the baskets if the table holds baskets, and else its own."""
     first = next(batches)

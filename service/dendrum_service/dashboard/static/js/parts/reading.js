@@ -14,6 +14,7 @@ const OPTIONS = {
   header: ["First row is a header", YES_NO],
   kind: ["The file holds", ["table", "distances", "similarities", "baskets"]],
   format: ["Format", ["csv", "json", "jsonl", "parquet", "arrow", "xlsx"]],
+  orient: ["Outer JSON keys name", [["columns", "Columns"], ["index", "Rows"]]],
   match_case: ["Letter case matters", YES_NO],
   keep_totals: ["Keep rows of totals", YES_NO],
   encoding: ["Encoding", "Such as cp1252 or utf-16."],

@@ -1,8 +1,8 @@
 """What a clustering keeps for new rows. A job stores nothing large for this."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,6 +25,22 @@ class Basis:
     #: The core rows, under a method that has them.
     cores: Flags | None
 
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        spec: dict[str, Any],
+        details: Mapping[str, Any],
+        transform: Transform,
+        landmarks: Landmarks | None,
+        row_array: Callable[[str], Any],
+    ) -> Self:
+        """`row_array` gives one of `Clustering.row_arrays` by its name, or None."""
+        # A number that no cluster has is null among the medoids.
+        medoids, roles = [row for row in details.get("medoids", ()) if row is not None], row_array("role")
+        cores = None if roles is None else roles == "core"
+        return cls(source, spec, transform, row_array("labels"), landmarks, medoids, cores)
+
     @property
     def radius(self) -> float | None:
         """How near a core row must be, where that is the method's rule."""
@@ -42,8 +58,3 @@ class Basis:
     def model_bytes(self) -> int:
         cores = 0 if self.cores is None or self.radius is None else int(self.cores.sum())
         return cost.model_bytes(self.held_rows + cores, self.transform)
-
-
-def medoids_among(details: Mapping[str, Any]) -> list[int]:
-    """A number that no cluster has is null there."""
-    return [row for row in details.get("medoids", ()) if row is not None]

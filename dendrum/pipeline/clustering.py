@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from dendrum.algorithms.landmarks import Landmarks
 from dendrum.arrays import NOISE, Floats, Labels
-from dendrum.assignment.basis import Basis, medoids_among
+from dendrum.assignment.basis import Basis
 from dendrum.assignment.placement import Assignment
 from dendrum.errors import InputError
 from dendrum.interpretation.outliers import list_outliers
 from dendrum.interpretation.projections import project
 from dendrum.interpretation.projections.options import METHODS
+from dendrum.plots.sketch import Sketch
+from dendrum.plots.subject import USUAL_WIDTH, Subject
 from dendrum.tables.features import Transform
 from dendrum.tables.source import Source
 from dendrum.trees import Tree
@@ -22,7 +24,6 @@ from dendrum.trees import Tree
 if TYPE_CHECKING:
     from dendrum.assignment.model import Model
     from dendrum.plots.gallery import Plot, Plots
-    from dendrum.plots.sketch import Sketch
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,12 @@ class Clustering:
         return {name: getattr(self, name) for name in names}
 
     @property
+    def row_arrays(self) -> dict[str, NDArray[Any]]:
+        """All that has an entry for each row, under the names by which it is stored."""
+        scores = {} if self.silhouettes is None else {"silhouettes": self.silhouettes}
+        return self.row_values | {"labels": self.labels} | scores
+
+    @property
     def names(self) -> list[str]:
         """The clusters' names by number, with "" for a number that none has."""
         names = self.names_by_number
@@ -88,7 +95,7 @@ class Clustering:
             raise InputError("Outliers come from a tree, and this algorithm makes none. Use agnes, say.", "/algorithm")
         return list_outliers(self.tree, self.source, options)["items"]
 
-    def plot(self, kind: str, *, width: int = 720, variables: Sequence[str] | None = None) -> "Plot":
+    def plot(self, kind: str, *, width: int = USUAL_WIDTH, variables: Sequence[str] | None = None) -> "Plot":
         """One of `plots.kinds`, as in `result.plot("scatter").save("scatter.png")`."""
         return self.plots.draw(kind, width=width, variables=variables)
 
@@ -101,7 +108,6 @@ class Clustering:
     @property
     def plots(self) -> "Plots":
         from dendrum.plots.gallery import Plots
-        from dendrum.plots.subject import Subject
 
         assert self.source is not None
         drawn = {*self.sketch.clusters, NOISE}
@@ -121,19 +127,15 @@ class Clustering:
         return {}
 
     @cached_property
-    def sketch(self) -> "Sketch":
-        from dendrum.plots.sketch import Originals, Sketch
-
+    def sketch(self) -> Sketch:
         assert self.source is not None
-        facts = (self.source, self.spec, self.transform, self.sizes, self.details)
-        return Sketch.of(Originals(*facts, self.labels, self.silhouettes, self.row_values.get("position"), self.tree))
+        return Sketch.of(self, self.source, Transform.from_json(self.transform), self.tree, self.row_arrays.get)
 
     @property
     def basis(self) -> Basis:
         assert self.source is not None
-        cores = self.row_values["role"] == "core" if "role" in self.row_values else None
-        transform, medoids = Transform.from_json(self.transform), medoids_among(self.details)
-        return Basis(self.source, self.spec, transform, self.labels, self.landmarks, medoids, cores)
+        transform = Transform.from_json(self.transform)
+        return Basis.of(self.source, self.spec, self.details, transform, self.landmarks, self.row_arrays.get)
 
     @cached_property
     def _model(self) -> "Model":

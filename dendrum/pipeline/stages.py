@@ -3,9 +3,7 @@
 The API imports this package in order to plan, so the stages import their kernels when they run.
 """
 
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +18,8 @@ from dendrum.evaluation.names import EXTERNAL, INTERNAL
 from dendrum.evaluation.score import Score
 from dendrum.pipeline import forecast, remarks
 from dendrum.pipeline.clustering import Clustering
+from dendrum.pipeline.phases import spans, timed
 from dendrum.pipeline.planning import Plan, plan, plan_recut
-from dendrum.runtime import progress
 from dendrum.spec import Spec
 from dendrum.tables.features import Prepared, prepare
 from dendrum.tables.source import Source
@@ -69,18 +67,19 @@ def run_stages(
     shared: "SharedPasses | None" = None,
 ) -> Clustering:
     """A sweep gives `prepared` and `shared`, which its candidates have in common."""
-    spec, features, phases = planned.spec, planned.problem.features, _Phases(planned.seconds)
+    spec, features, span = planned.spec, planned.problem.features, _spans_by_phase(planned.seconds)
+    timings: dict[str, float] = {}
     source = source.with_types(spec.get("types"))
-    with phases.running("load"):
+    with timed(timings, "load", *span["load"]):
         prepared = prepared or prepare(source, features)
         task = Task(**vars(planned.problem), source=source, prepared=prepared)
-    with phases.running("cluster"):
+    with timed(timings, "cluster", *span["cluster"]):
         outcome = find_clusters(task)
         tree, partition = tree_and_partition(task, outcome, spec)
         details = outcome.details | _cut_details(outcome, tree, partition)
-    with phases.running("evaluate"):
+    with timed(timings, "evaluate", *span["evaluate"]):
         indices, silhouettes = _evaluate(task, partition.labels, spec, shared)
-    with phases.running("profile"):
+    with timed(timings, "profile", *span["profile"]):
         profiles = _profile(task, outcome, partition, indices, silhouettes)
 
     noise_rows, skipped_rows = (int(np.count_nonzero(partition.labels == mark)) for mark in (NOISE, SKIPPED))
@@ -107,7 +106,7 @@ def run_stages(
         warnings=warnings + remarks.on_balance(partition.sizes, noise_rows),
         profiles=profiles,
         transform=prepared.transform.to_json(),
-        timings=phases.timings,
+        timings=timings,
         source=source,
         landmarks=outcome.landmarks and outcome.landmarks._replace(rows=prepared.rows[outcome.landmarks.rows]),
     )
@@ -180,20 +179,7 @@ def _over_table(task: Task, values: NDArray[Any], mark: int | None = None) -> ND
     return spread
 
 
-class _Phases:
-    """Times each phase, and gives it its share of the progress bar."""
-
-    def __init__(self, forecasts: dict[str, float]) -> None:
-        # A forecast can be far off, so each phase has a sliver of the bar whatever its own.
-        sliver = 0.03 * sum(forecasts.values())
-        stops = np.cumsum([seconds + sliver for seconds in forecasts.values()])
-        edges = [0.0, *(stops / stops[-1]).tolist()]
-        self._spans = {phase: (edges[place], edges[place + 1]) for place, phase in enumerate(forecasts)}
-        self.timings: dict[str, float] = {}
-
-    @contextmanager
-    def running(self, phase: str) -> Iterator[None]:
-        started = time.perf_counter()
-        with progress.part(*self._spans[phase], phase):
-            yield
-        self.timings[phase] = time.perf_counter() - started
+def _spans_by_phase(forecasts: dict[str, float]) -> dict[str, tuple[float, float]]:
+    # A forecast can be far off, so each phase has a sliver of the bar whatever its own.
+    sliver = 0.03 * sum(forecasts.values())
+    return dict(zip(forecasts, spans([seconds + sliver for seconds in forecasts.values()]), strict=True))

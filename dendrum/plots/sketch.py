@@ -1,9 +1,9 @@
 """What plots need of a clustering's rows and tree, in a size that does not grow with the table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import orjson
@@ -20,26 +20,14 @@ from dendrum.tables.source import Source
 from dendrum.tables.summary import TableSummary
 from dendrum.trees import Tree
 
+if TYPE_CHECKING:
+    from dendrum.plots.subject import Result
+
 MOST_POINTS = 4000
 _MOST_CELLS, _LEAST_POINTS = 500_000, 500
 _SILHOUETTE_STEPS = 60
 _MOST_NAMED_ROWS = 200
 _ARRAYS = ("rows", "labels", "weights")
-
-
-class Originals(NamedTuple):
-    """The parts of a result that grow with its table."""
-
-    source: Source
-    spec: Mapping[str, Any]
-    transform: Mapping[str, Any]
-    sizes: list[int]
-    details: Mapping[str, Any]
-    labels: Labels
-    silhouettes: Floats | None
-    #: Each row's place in OPTICS's order.
-    positions: Ints | None
-    tree: Tree | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +49,16 @@ class Sketch:
     bar_labels: list[int]
 
     @classmethod
-    def of(cls, whole: Originals) -> Self:
-        transform, groups = Transform.from_json(whole.transform), Groups(whole.labels, whole.sizes)
-        source, width = whole.source.with_types(transform.types), sum(one.width for one in transform.encoders)
-        rows = groups.sample(min(MOST_POINTS, max(_LEAST_POINTS, _MOST_CELLS // (width or 1))), whole.spec["seed"])
+    def of(
+        cls, result: "Result", source: Source, transform: Transform, tree: Tree | None, row_array: Callable[[str], Any]
+    ) -> Self:
+        """`row_array` gives one of `Clustering.row_arrays` by its name, or None."""
+        groups, silhouettes = Groups(row_array("labels"), result.sizes), row_array("silhouettes")
+        source, width = source.with_types(transform.types), sum(one.width for one in transform.encoders)
+        rows = groups.sample(min(MOST_POINTS, max(_LEAST_POINTS, _MOST_CELLS // (width or 1))), result.spec["seed"])
         labels = groups.numbers[groups.places[rows]]
         numbers, places, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        names = source.row_names() if whole.tree and len(whole.labels) <= _MOST_NAMED_ROWS else None
+        names = source.row_names() if tree and source.summary.rows <= _MOST_NAMED_ROWS else None
         return cls(
             clusters=groups.clusters,
             rows=rows,
@@ -75,9 +66,9 @@ class Sketch:
             weights=([len(groups.rows[number]) for number in numbers] / counts)[places],
             frame=source.take(rows, list(transform.types)) if width else pl.DataFrame(),
             transform=transform,
-            silhouettes=[] if whole.silhouettes is None else _silhouette_steps(whole.silhouettes, groups),
-            crown=crown_of(whole.tree, whole.spec, groups, names) if whole.tree and whole.tree.leaves > 1 else None,
-            bar_labels=_bar_labels(whole, groups),
+            silhouettes=[] if silhouettes is None else _silhouette_steps(silhouettes, groups),
+            crown=crown_of(tree, result.spec, groups, names) if tree and tree.leaves > 1 else None,
+            bar_labels=_bar_labels(row_array("position"), result.details, groups),
         )
 
     @property
@@ -129,10 +120,11 @@ def _silhouette_steps(silhouettes: Floats, groups: Groups) -> list[tuple[int, li
     return steps
 
 
-def _bar_labels(whole: Originals, groups: Groups) -> list[int]:
-    if whole.positions is None or "reachability_plot" not in whole.details:
+def _bar_labels(positions: Ints | None, details: Mapping[str, Any], groups: Groups) -> list[int]:
+    """`positions` has each row's place in OPTICS's order."""
+    if positions is None or "reachability_plot" not in details:
         return []
-    in_order = np.empty(len(whole.labels), dtype=np.uint8)
+    in_order = np.empty(len(positions), dtype=np.uint8)
     for rows in groups.rows.values():
-        in_order[whole.positions[rows]] = groups.places[rows]
-    return groups.numbers[in_order[whole.details["reachability_plot"]["position"]]].tolist()
+        in_order[positions[rows]] = groups.places[rows]
+    return groups.numbers[in_order[details["reachability_plot"]["position"]]].tolist()

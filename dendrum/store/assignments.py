@@ -1,11 +1,12 @@
 """What assigning needs of a stored clustering, and the stored assignments of whole datasets."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import delete, select
 
 from dendrum.algorithms.landmarks import Landmarks
-from dendrum.assignment.basis import Basis, medoids_among
+from dendrum.assignment.basis import Basis
 from dendrum.assignment.cost import Forecast, forecast
 from dendrum.assignment.placement import ARRAYS, Assignment
 from dendrum.store.arrow import read_array
@@ -36,17 +37,15 @@ class Assignments:
     def basis(self, clustering_id: str) -> Basis:
         clustering = self._clusterings.get(clustering_id)
         bundle = Bundle(self._database, "clustering", clustering_id)
-        stored = bundle.manifest["arrays"]
-        names = [name for name in stored if name.startswith("landmark_")]
+        names = [name for name in bundle.manifest["arrays"] if name.startswith("landmark_")]
         landmarks = {name.removeprefix("landmark_"): read_array(bundle, name) for name in names}
-        return Basis(
-            source=Datasets(self._database).source(clustering.dataset_id),
-            spec=clustering.spec,
-            transform=self._clusterings.transform(clustering_id),
-            labels=read_array(bundle, "labels"),
-            landmarks=Landmarks.from_arrays(landmarks) if landmarks else None,
-            medoids=medoids_among(clustering.details),
-            cores=read_array(bundle, "role") == "core" if "role" in stored else None,
+        return Basis.of(
+            Datasets(self._database).source(clustering.dataset_id),
+            clustering.spec,
+            clustering.details,
+            self._clusterings.transform(clustering_id),
+            Landmarks.from_arrays(landmarks) if landmarks else None,
+            partial(self._clusterings.row_values, clustering_id),
         )
 
     def forecast(self, clustering_id: str, new_rows: int) -> Forecast:

@@ -1,13 +1,14 @@
 """What plots need of a stored clustering. A large table's sketch is stored with its labels."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 from sqlalchemy import Column, Row, select
 
 from dendrum.arrays import NOISE
-from dendrum.plots.sketch import Originals, Sketch, is_worth_storing
+from dendrum.plots.sketch import Sketch, is_worth_storing
 from dendrum.store.arrow import read_array
 from dendrum.store.bundles import Bundle
 from dendrum.store.clusterings import Clusterings, StoredClustering
@@ -41,12 +42,9 @@ class Sketches:
         }:
             return Sketch.from_arrays(arrays, transform)
         source = Datasets(self._database).source(clustering.dataset_id)
-        facts = (source, clustering.spec, transform.to_json(), clustering.sizes, clustering.details)
-        silhouettes, positions = (
-            read_array(bundle, name) if name in stored else None for name in ("silhouettes", "position")
-        )
         tree = Trees(self._database).load(clustering.tree_id) if clustering.tree_id else None
-        return Sketch.of(Originals(*facts, read_array(bundle, "labels"), silhouettes, positions, tree))
+        row_array = partial(Clusterings(self._database).row_values, clustering.id)
+        return Sketch.of(clustering, source, transform, tree, row_array)
 
     def indices_by_k(self, clustering: StoredClustering) -> dict[int, dict[str, Any]]:
         """Of the clusterings that its job made with the same algorithm and parameters: several, in a sweep."""

@@ -1,19 +1,17 @@
 """Running a sweep: cluster, evaluate and profile the candidates of each unit together, and at last rank them all."""
 
 import logging
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
 
 from dendrum.algorithms.algorithm import Outcome, Task
 from dendrum.algorithms.density.sharing import sharing
 from dendrum.arrays import Labels
 from dendrum.errors import InputError, StoreError
 from dendrum.pipeline import Clustering, Plan, stages
+from dendrum.pipeline.phases import spans, timed
 from dendrum.runtime import progress
 from dendrum.sweeps.planning import SweepPlan, none_works, plan_sweep
 from dendrum.sweeps.result import Candidate, Made, Sweep
@@ -55,7 +53,7 @@ class SweepRun:
             return self.conclude(made)
 
     def make(self, units: Sequence[Unit]) -> dict[int, Clustering]:
-        with self._phase("load", 0.0, 0.03):
+        with timed(self.timings, "load", 0.0, 0.03):
             self._prepare(self._planned.features)
         made: dict[int, Clustering] = {}
         with progress.part(0.03, 1.0):
@@ -63,9 +61,9 @@ class SweepRun:
                 plans = self._planned.plans_of(unit)
                 share = min(max(sum(seconds_to_cluster(plans)) / seconds_to_run(plans), 0.1), 0.9)
                 lengths = [length for length in map(neighbors_of, plans) if length]
-                with self._phase("cluster", 0.0, share), sharing(max(lengths) if len(lengths) > 1 else 0):
+                with timed(self.timings, "cluster", 0.0, share), sharing(max(lengths) if len(lengths) > 1 else 0):
                     found = self._cluster(unit)
-                with self._phase("evaluate", share, 1.0):
+                with timed(self.timings, "evaluate", share, 1.0):
                     made |= self._finish(found)
         return made
 
@@ -79,7 +77,7 @@ class SweepRun:
         ]
         if not made:
             raise none_works(failures[0].error)
-        with self._phase("rank", 0.0, 1.0):
+        with timed(self.timings, "rank", 0.0, 1.0):
             prepared = self._prepare(planned.features)
             ranking = rank([made[place] for place in sorted(made)], prepared, planned.judged_rows, planned.spec["seed"])
         warnings = [*planned.warnings, *prepared.warnings, *ranking.warnings]
@@ -131,13 +129,6 @@ class SweepRun:
         return made
 
     @contextmanager
-    def _phase(self, name: str, start: float, stop: float) -> Iterator[None]:
-        started = time.perf_counter()
-        with progress.part(start, stop, name):
-            yield
-        self.timings[name] = self.timings.get(name, 0.0) + time.perf_counter() - started
-
-    @contextmanager
     def _alone(self, place: int) -> Iterator[None]:
         """What goes wrong in the block fails this candidate, and no other."""
         try:
@@ -165,7 +156,7 @@ def _another_cut(first: Outcome, planned: Plan) -> Outcome | None:
 
 def _in_turn(items: Sequence[Item], seconds: Sequence[float] | None = None) -> Iterator[Item]:
     """Each item, within its share of the progress bar."""
-    stops = np.cumsum(np.add(seconds, 1e-3) if seconds else np.ones(len(items))).tolist()
-    for item, start, stop in zip(items, [0.0, *stops], stops, strict=False):
-        with progress.part(start / stops[-1], stop / stops[-1]):
+    weights = [one + 1e-3 for one in seconds] if seconds else [1.0] * len(items)
+    for item, span in zip(items, spans(weights), strict=True):
+        with progress.part(*span):
             yield item

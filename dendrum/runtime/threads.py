@@ -15,7 +15,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from dendrum.errors import InputError
 from dendrum.runtime import progress
+from dendrum.runtime.allowance import usable_cores
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -32,13 +34,16 @@ def limit_threads(count: int | None) -> None:
 
 
 def thread_count() -> int:
-    """What `limit_threads` set, or else DENDRUM_THREADS, or else the cores that this process may use."""
-    return max(1, _limit if _limit is not None else int(os.environ.get("DENDRUM_THREADS") or _usable_cores()))
+    return default_threads() if _limit is None else max(1, _limit)
 
 
-@cache
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def default_threads() -> int:
+    """DENDRUM_THREADS, or else the cores that this process may use."""
+    given = os.environ.get("DENDRUM_THREADS")
+    try:
+        return max(1, int(given)) if given else usable_cores()
+    except ValueError:
+        raise InputError(f"DENDRUM_THREADS must be a whole number, not {given!r}.") from None
 
 
 @cache
@@ -53,8 +58,9 @@ os.register_at_fork(after_in_child=_pool.cache_clear)
 def in_parallel(work: Callable[[int, int], object], count: int, batch: int, *, report: bool = False) -> None:
     """Call `work(start, stop)` for each batch of `range(count)`, on all threads.
 
-    The batches do not depend on the number of threads, so neither does the result. The calling thread works too, and
-    between batches it reports progress, if asked to, notices Ctrl-C, and calls in helpers if it may have more.
+    So that no result depends on the number of threads, `batch` must not, unless any split gives the same result. The
+    calling thread works too. Between batches it reports progress, if asked to, notices Ctrl-C, and calls in helpers if
+    it may have more.
     """
     if count <= batch:
         if count:

@@ -5,7 +5,9 @@ import os
 import pytest
 
 from dendrum import InputError
-from dendrum_worker.machine import PROCESS_BYTES, memory_for_jobs, threads_for_jobs
+from dendrum.runtime.allowance import usable_cores
+from dendrum.runtime.threads import thread_count
+from dendrum_worker.machine import PROCESS_BYTES, memory_for_jobs
 
 GIB = 2**30
 UNLIMITED_IN_V1 = 9223372036854771712
@@ -40,15 +42,14 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_container_s_limits_hold(tmp_path, monkeypatch, layout):
-    monkeypatch.delenv("DENDRUM_THREADS", raising=False)
+def test_a_container_s_limits_hold(tmp_path, layout):
     groups, limits = LAYOUTS[layout]
     files = {"proc/self/cgroup": groups} | {f"sys/fs/cgroup/{name}": value for name, value in limits.items()}
     for name, value in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{value}\n")
     assert memory_for_jobs(2, tmp_path) == GIB - 2 * PROCESS_BYTES
-    assert threads_for_jobs(tmp_path) == 1
+    assert usable_cores(tmp_path) == 1
 
 
 def test_without_control_groups_the_machine_is_the_limit(tmp_path):
@@ -58,4 +59,4 @@ def test_without_control_groups_the_machine_is_the_limit(tmp_path):
 def test_a_mistyped_number_of_threads_is_named(monkeypatch):
     monkeypatch.setenv("DENDRUM_THREADS", "all")
     with pytest.raises(InputError, match="DENDRUM_THREADS"):
-        threads_for_jobs()
+        thread_count()

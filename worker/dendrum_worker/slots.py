@@ -4,10 +4,11 @@ import threading
 import time
 from contextlib import suppress
 
+from dendrum.runtime.threads import default_threads
 from dendrum.settings import Settings
 from dendrum.store import Store, UnavailableError
 from dendrum.store.ledger import Claim, QueueHead
-from dendrum_worker.machine import MACHINE_BYTES, PROCESS_BYTES, machine_id, memory_for_jobs, threads_for_jobs
+from dendrum_worker.machine import MACHINE_BYTES, PROCESS_BYTES, machine_id, memory_for_jobs
 from dendrum_worker.scheduling import Load, Scheduler
 from dendrum_worker.slot import Slot
 
@@ -17,7 +18,7 @@ class Slots:
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self.memory_bytes = settings.worker_memory_bytes or memory_for_jobs(settings.worker_slots + 1)
-        self.threads = threads_for_jobs()
+        self.threads = default_threads()
         self._settings, self._ledger = settings, store.ledger
         self._scheduler = Scheduler(store.ledger, settings.worker_slots, self.memory_bytes)
         self._machine, self._born = machine_id(), time.monotonic()

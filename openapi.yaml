@@ -2568,7 +2568,7 @@ components:
                 type: integer
                 minimum: 1
                 maximum: 1000
-                description: 'The most clusters that `k: auto` considers. By default 15.'
+                description: 'The most clusters that `k: auto` considers. By default 15, and then 59.'
               criterion:
                 type: string
                 enum:

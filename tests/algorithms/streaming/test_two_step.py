@@ -127,3 +127,16 @@ def test_a_group_is_not_split_for_its_shape(shape):
 def test_it_counts_many_tight_groups(name, k):
     table = pl.read_csv(data_file(f"{name}.csv")).sample(fraction=1, shuffle=True, seed=0)
     assert dendrum.cluster(table.select("x", "y"), "two_step", indices=[]).k == k
+
+
+def test_more_groups_than_the_usual_limit_are_found_and_a_given_limit_is_reported():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(24, size=2000)
+    values = rng.uniform(-20, 20, (24, 8))[truth] + rng.normal(size=(2000, 8))
+    found = dendrum.cluster(values, "two_step", indices=[])
+    assert adjusted_rand_score(truth, found.labels) == 1
+    assert not found.warnings
+    np.testing.assert_array_equal(dendrum.cluster(values, **found.spec).labels, found.labels)
+    capped = dendrum.cluster(values, {"name": "two_step", "max_k": 15}, indices=[])
+    assert capped.k == 15
+    assert "stopped at `max_k`, 15" in capped.warnings[0]

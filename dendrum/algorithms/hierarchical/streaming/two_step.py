@@ -35,10 +35,11 @@ if TYPE_CHECKING:
     from dendrum.geometry.space import Space
     from dendrum.tables.features import Transform
 
-_MAX_K = 15
 _SUBCLUSTERS, _SUBCLUSTERS_A_CLUSTER, _MOST_SUBCLUSTERS = 512, 8, 8192
 #: Regrouping starts from this many clusters more than can be asked for. It takes time in the square of their number.
 _SPARE_CLUSTERS, _MOST_CLUSTERS_REGROUPED = 5, 64
+#: SPSS's limit of k, and the one that follows it if the choice reaches it.
+_MAX_K, _RAISED_MAX_K = 15, _MOST_CLUSTERS_REGROUPED - _SPARE_CLUSTERS
 #: The least and the most that the mixture criterion adds to a cluster's variance, as shares of the column's.
 _VARIANCE_FLOORS = (0.002, 0.25)
 #: Two rows of different levels cost 2 ln 2 to merge, as do two that are the root of 12 standard deviations apart.
@@ -46,7 +47,9 @@ _LEVEL_VALUE = math.sqrt(6)
 
 
 class TwoStepParameters(Schema):
-    max_k = Whole(1, 1000, metadata={"description": "The most clusters that `k: auto` considers. By default 15."})
+    max_k = Whole(
+        1, 1000, metadata={"description": "The most clusters that `k: auto` considers. By default 15, and then 59."}
+    )
     criterion = Choice(("bic", "aic"), metadata={"description": "What bounds k under `k: auto`. By default bic."})
     max_subclusters = Whole(
         2, _MOST_SUBCLUSTERS, metadata={"description": "The most subclusters that the first step may leave."}
@@ -61,7 +64,7 @@ def settle(problem: Problem, parameters: Parameters) -> Parameters:
         )
     wanted = _SUBCLUSTERS_A_CLUSTER * (problem.k or parameters.get("max_k", _MAX_K))
     room = min(max(_SUBCLUSTERS, wanted), _MOST_SUBCLUSTERS)
-    settled: Parameters = {"max_k": _MAX_K, "criterion": "bic", "max_subclusters": room} | parameters
+    settled: Parameters = {"criterion": "bic", "max_subclusters": room} | parameters
     limits.check_room_for_k(problem, "max_subclusters", settled["max_subclusters"])
     return settled
 
@@ -97,10 +100,13 @@ def run(task: Task, parameters: Parameters) -> Outcome:
         check_k(task.k or 1, len(subclusters.counts), "subcluster" if cf_tree.threshold else "distinct row")
 
     with progress.part(0.55, 0.6):
-        weighted, by_k = _cluster_subclusters(task, subclusters, layout, parameters)
+        for max_k in [parameters["max_k"]] if "max_k" in parameters else [_MAX_K, _RAISED_MAX_K]:
+            weighted, by_k = _cluster_subclusters(task, subclusters, layout, parameters["criterion"], max_k)
+            clusters = weighted.cut("auto") if task.k_is_auto else weighted.cut(task.k, task.height)
+            if not (is_capped := task.k_is_auto and clusters.labels.max() + 1 == max_k):
+                break
 
     with progress.part(0.6, 1.0):
-        clusters = weighted.cut("auto") if task.k_is_auto else weighted.cut(task.k, task.height)
         pooled = subclusters.pooled(clusters.labels)
         closest = likelihood.closest_of(pooled, layout)
         leaves = Space(form.metric, subclusters.means, form.formula)
@@ -115,18 +121,22 @@ def run(task: Task, parameters: Parameters) -> Outcome:
     return Outcome(
         tree=tree,
         labels=subcluster_trees.labels_at_pinned_k(weighted, tree) if task.k_is_auto else None,
-        details={"subclusters": tree.leaves, "criterion_by_k": by_k.to_json(parameters["max_k"])},
+        details={"subclusters": tree.leaves, "criterion_by_k": by_k.to_json(max_k)},
+        parameters={"max_k": max_k},
+        warnings=[f"`k: auto` stopped at `max_k`, {max_k}. There may be more groups: raise it."] if is_capped else [],
         landmarks=landmarks,
     )
 
 
-def _cluster_subclusters(task: Task, subclusters: Moments, layout: Layout, parameters: Parameters) -> tuple[Tree, ByK]:
+def _cluster_subclusters(
+    task: Task, subclusters: Moments, layout: Layout, criterion: str, max_k: int
+) -> tuple[Tree, ByK]:
     from dendrum.algorithms.hierarchical.streaming.likelihood import build_linkage, total_cost
     from dendrum.algorithms.hierarchical.streaming.regrouping import Mixture
     from dendrum.algorithms.hierarchical.streaming.subcluster_trees import weighted_tree
 
-    counts, k, max_k = subclusters.counts, task.k, parameters["max_k"]
-    penalty = _penalty(layout, int(counts.sum()), parameters["criterion"])
+    counts, k = subclusters.counts, task.k
+    penalty = _penalty(layout, int(counts.sum()), criterion)
     mixture = Mixture.of(subclusters, layout, penalty, _variance_floors(task)[layout.numeric])
     with progress.part(0.0, 0.5):
         linkage = build_linkage(subclusters, layout, np.zeros(len(counts), np.int64))

@@ -4,6 +4,7 @@ import tracemalloc
 from functools import cache
 
 import numpy as np
+import polars as pl
 import pytest
 
 from dendrum import InputError
@@ -42,8 +43,12 @@ def planned(algorithm, rows):
 
 
 def check_peak(algorithm, rows):
+    return check_peak_of(*job(algorithm, rows))
+
+
+def check_peak_of(table, spec):
     """Kernels allocate nothing, so the trace has all that an algorithm holds."""
-    table, forecast = job(algorithm, rows)[0], planned(algorithm, rows)
+    forecast = plan(table.summary, spec)
     tracemalloc.start()
     try:
         task = Task(**vars(forecast.problem), source=table, prepared=prepare(table, forecast.problem.features))
@@ -51,7 +56,7 @@ def check_peak(algorithm, rows):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < forecast.memory_bytes, algorithm
+    assert peak < forecast.memory_bytes, spec
     return outcome
 
 
@@ -116,3 +121,16 @@ def test_a_radius_that_spans_a_large_table_stores_no_neighbourhood(name, radius)
         assert radius == "max_eps" or not outcome.labels.any()
         return
     assert "1 subcluster" in explanation
+
+
+@pytest.mark.parametrize("kind", ["numbers", "baskets"])
+@pytest.mark.parametrize("name", ["pam", "clara", "dbscan", "hdbscan", "optics"], indirect=True)
+def test_the_forecast_holds_where_wide_rows_get_a_matrix(name, kind):
+    rng = np.random.default_rng(0)
+    if kind == "numbers":
+        table = as_source(rng.normal(size=(2000, 64)))
+    else:
+        baskets = [[f"item {item}" for item in row] for row in rng.integers(4500, size=(2000, 12))]
+        table = as_source(pl.DataFrame({"items": baskets}))
+    algorithm = {"name": name} | ({"sample_size": 2000, "samples": 1} if name == "clara" else {})
+    check_peak_of(table, {"algorithm": algorithm, "indices": []} | ({"k": 3} if name in WITH_K else {}))

@@ -15,7 +15,7 @@ def matrix_rows(rows: int, columns: int) -> int:
 
 
 def builds(rows: int, columns: int, k: int) -> bool:
-    """Whether the first PAM, which takes about 2 k sweeps over all pairs, is cheap enough to be run too."""
+    """Whether the first PAM, which takes up to 2 k sweeps over all pairs, is cheap enough to be run too."""
     return sweep_seconds(2 * k * rows * (rows + 2000), columns) <= 0.7
 
 
@@ -37,7 +37,7 @@ def columns_of(problem: Problem) -> int:
     """The numbers that a distance reads."""
     if problem.summary.kind in ("distances", "similarities"):
         return 8
-    return -(-problem.features.width // 32) if problem.features.metric == "jaccard" else problem.features.width
+    return Breadth.of(problem.features).columns
 
 
 def medoid_bytes(rows: int, columns: int, sampled: int) -> int:

@@ -97,6 +97,8 @@ class _Search:
         while failures < tries:
             progress.report(failures / tries)
             added = more_seeds(self.points, self._costs, most - failures % most, self._rng)
+            if not len(added):
+                return
             centres = self._iterated(np.concatenate([self.centres, self.points.values[added]])).centres
             worthwhile = self.inertia * (1 - _WORTH_RELOCATING)
             failures += self.try_from(self._without_least_missed(centres)) >= worthwhile

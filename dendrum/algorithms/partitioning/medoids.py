@@ -52,8 +52,8 @@ def pam(points: Points, k: int, rng: np.random.Generator, restarts: int, table_r
     points = _looked_up(points, k, table_rows)
     builds = cost.builds(points.size, points.values.shape[1], k)
     with progress.part(0.0, 0.5 if builds else 1.0):
-        best = _best_descent(points, k, rng, restarts, seek_proof=builds)
-    if builds and not swaps.are_optimal(points, best.rows):
+        best, is_proven = _best_descent(points, k, rng, restarts, seek_proof=builds)
+    if builds and not is_proven:
         with progress.part(0.5, 1.0):
             best = swaps.priced(points, swaps.build_and_swap(points, k)).or_better(best)
     return best.rows
@@ -62,7 +62,7 @@ def pam(points: Points, k: int, rng: np.random.Generator, restarts: int, table_r
 def clara(points: Points, k: int, rng: np.random.Generator, samples: int, sample_size: int) -> Ints:
     sample_sizes.check_sample_size(sample_size, k)
     if sample_size >= points.size:
-        return _best_descent(_looked_up(points, k, sample_size), k, rng, samples, seek_proof=True).rows
+        return _best_descent(_looked_up(points, k, sample_size), k, rng, samples, seek_proof=True)[0].rows
     best = swaps.priced(points, swaps.seeded(points, k, rng))
     running_weights = points.weights.cumsum()
     for number in range(samples):
@@ -76,7 +76,7 @@ def clara(points: Points, k: int, rng: np.random.Generator, samples: int, sample
 
 
 def clarans(points: Points, k: int, rng: np.random.Generator, restarts: int, max_neighbors: int) -> Ints:
-    return _best_descent(points, k, rng, restarts, max_neighbors).rows
+    return _best_descent(points, k, rng, restarts, max_neighbors)[0].rows
 
 
 def _best_descent(
@@ -87,8 +87,8 @@ def _best_descent(
     patience: int | None = None,
     *,
     seek_proof: bool = False,
-) -> Medoids:
-    """With `seek_proof`, no start follows medoids that are proven to be the best."""
+) -> tuple[Medoids, bool]:
+    """With `seek_proof`, no start follows medoids that are proven to be the best. Says whether these are."""
     best = Medoids(np.arange(k), np.inf)
     for restart in range(restarts):
         with progress.part(restart / restarts, (restart + 1) / restarts):
@@ -98,8 +98,8 @@ def _best_descent(
                 found = swaps.priced(points, swaps.eager_swaps(points, start, rng, patience))
                 best = best.or_better(found)
                 if seek_proof and best is found and swaps.are_optimal(points, best.rows):
-                    break
-    return best
+                    return best, True
+    return best, False
 
 
 def _start(points: Points, k: int, rng: np.random.Generator) -> Ints:

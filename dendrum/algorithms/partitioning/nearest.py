@@ -83,7 +83,7 @@ def nearest_centres(points: Points, centres: Floats) -> Nearest:
 
 
 def costs_at(points: Points, centres: Floats, labels: Ints) -> Floats:
-    """`Nearest.first` of squared points whose nearest centres are known."""
+    """`Nearest.first`, up to rounding, of squared points whose nearest centres are known."""
     costs = np.zeros(len(points.padded_weights))
     work = partial(_square_gaps, points.values, centres, labels, costs)
     in_parallel(work, points.size, WIDTH * points.blocks_per_batch(WIDTH))

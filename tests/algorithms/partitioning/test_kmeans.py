@@ -139,3 +139,9 @@ class TestDefaultSpec:
         vectors[:20] = rng.normal(size=(20, 96))
         result = kmeans(vectors * rng.uniform(0.2, 5, (2000, 1)), k=8, metric="cosine")
         assert adjusted_rand_score(truth[20:], result.labels[20:]) > 0.9
+
+
+@pytest.mark.parametrize("algorithm", [{"name": "kmeans", "restarts": 2}, "bfr"])
+def test_distinct_rows_that_cost_nothing_leave_no_place_to_relocate_to(algorithm):
+    result = dendrum.cluster(np.array([[0.0], [1e-200], [1.0]]), algorithm, k=2, scale="none", indices=[])
+    assert result.labels.tolist() == [0, 0, 1]

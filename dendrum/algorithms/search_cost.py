@@ -31,6 +31,11 @@ class Breadth(NamedTuple):
         amounts = sum(column.width or 1 if column.type == "vector" else 1 for column in features.columns)
         return cls(features.width, amounts - (1 - _DIMENSIONS_OF_A_CATEGORY) * types.count("categorical"))
 
+    @property
+    def spanning_factor(self) -> float:
+        """Categories part rows by wide gaps that the index cannot see, so the way to another group is longer."""
+        return min(3.0, self.columns / self.dimensions) if self.dimensions else 1.0
+
     def seconds_to_look(self, rows: int, least: float, growth: float) -> float:
         """For one row, on data that forms clusters. It looks at `least` others, times `growth` for each dimension."""
         looked_at: float = rows

@@ -21,13 +21,18 @@ def make_directions(points: Floats, centred: bool, start: int, stop: int) -> Non
     """In place. A row with no direction, or with a value that is not finite, becomes NaN."""
     columns = np.uint64(points.shape[1])
     for row in points[start:stop]:
-        # Measured from its first value, a constant row is exactly 0, whatever the rounding of its mean.
-        first, mean, largest, square = row[0] if centred else 0.0, 0.0, 0.0, 0.0
+        first, mean, largest, square = row[0], 0.0, 0.0, 0.0
         if centred:
+            # Differences of quarters cannot overflow, while those of tiny values must not underflow.
+            factor = 1.0
             for column in range(columns):
-                mean += (row[column] - first) / columns
+                factor = 0.25 if abs(row[column]) > 1 else factor
+            # Measured from its first value, a constant row is exactly 0, whatever the rounding of its mean.
+            for column in range(columns):
+                row[column] = factor * row[column] - factor * first
+                mean += row[column] / columns
         for column in range(columns):
-            row[column] = row[column] - first - mean
+            row[column] -= mean
             largest = max(largest, abs(row[column]))
         # Dividing by the largest entry first keeps the squares finite, and makes parallel rows equal more often.
         for column in range(columns):

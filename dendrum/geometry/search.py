@@ -52,7 +52,7 @@ __all__ = [
 #: A step of a walk costs about as much as this many blocks of a scan.
 STEP_COST = 5
 _BLOCKS_ALWAYS_WALKED = 128
-_PROBES = 64
+_PROBES, _WIDE_PROBES = 64, 8
 #: Past these, measured, a packet is no faster than its queries one by one.
 _MOST_COLUMNS_FOR_PACKETS, _MOST_NEIGHBORS_FOR_PACKETS = 3, 10
 #: From here on, measured, four near queries walk faster together. A step of theirs costs about two of one alone.
@@ -62,7 +62,7 @@ _QUERIES_WORTH_A_CALL, _PACKED_QUERIES_WORTH_A_CALL = 128, 2048
 _LEAST_SCREENED_COLUMNS, _LEAST_SCREENED_QUERIES, _LEAST_SCREENED_BLOCKS = 96, 128, 16
 _SCREENED_AT_ONCE = 128
 #: So many blocks are screened in the time that a scan takes for one.
-_SCREENING_GAIN, _SCREENING_PROBES = 2, 8
+_SCREENING_GAIN = 2
 
 
 def walks_pay(index: Index, count: int = 1) -> bool:
@@ -113,10 +113,10 @@ def search(index: Index, rules: Rules, queries: Ints, found: Found, *, walking: 
 
 def _scan_beats_walks(index: Index, rules: Rules, queries: Ints, found: Found) -> bool:
     """A tree that leads to a wide row's neighbours may yet prune nothing on the way to another group."""
-    if index.points.shape[1] < _LEAST_SCREENED_COLUMNS or len(queries) < 4 * _SCREENING_PROBES:
+    if index.points.shape[1] < _LEAST_SCREENED_COLUMNS or len(queries) < 4 * _WIDE_PROBES:
         return False
     gain = _SCREENING_GAIN if _can_screen(index, len(queries), len(index.blocks), found.costs.shape[1]) else 1
-    probes = np.linspace(0, len(queries) - 1, _SCREENING_PROBES).astype(np.int64)
+    probes = np.linspace(0, len(queries) - 1, _WIDE_PROBES).astype(np.int64)
     trial = Found(found.costs[probes], found.slots[probes])
     steps = _walk_all(index, rules, queries[probes], trial, 0, len(probes), new_walk())
     return steps * STEP_COST * gain > len(probes) * len(index.blocks)

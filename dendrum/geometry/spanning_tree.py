@@ -85,6 +85,7 @@ def spanning_tree(index: Index, floors: Floats | None = None, neighbors: Found |
         progress.report(1 - 0.5 * np.log(count) / np.log(size))
         forest = _Forest(components, partners, bounds, ranks, shortest[:count], sources[:count])
         in_parallel(partial(_pass_inner_neighbors, forest, neighbors), size, LIGHT_BATCH)
+        # Each batch reads all slots for its own components, so there is one for each thread.
         in_parallel(partial(_take_known_edges, forest), count, max(LIGHT_BATCH // 4, -(-count // thread_count())))
         queries = waiting[: _list_hopeful(forest, waiting)]
         if len(queries):
@@ -124,7 +125,7 @@ def _join_by_prim(index: Index, floors: Floats | None, components: Slots, count:
     index = build_index(index.points, index.metric, np.argsort(components, kind="stable"))
     components = components[index.rows]
     starts = np.searchsorted(components, np.arange(count + 1))
-    rules = make_rules(index, groups=np.zeros_like(components), floors=None if floors is None else floors[index.rows])
+    rules = make_rules(index, groups=np.zeros_like(index.rows), floors=None if floors is None else floors[index.rows])
     outside, found = np.arange(len(components)), nothing_found(len(components), 1)
     joining = 0
     for edge in range(len(components) - count, len(components) - 1):

@@ -71,7 +71,7 @@ def keeping(index: Index, kept: Flags) -> Index:
     return thinned
 
 
-def count_within(index: Index, radius: float, most: int, weights: Ints | int = 1) -> Floats:
+def count_within(index: Index, radius: float, most: int, weights: Ints) -> Floats:
     """By slot: the `weights` of the points within a reduced `radius`, itself included, counted up to `most`."""
     counts, padded = aligned_empty(len(index.blocks) * WIDTH), np.zeros((len(index.blocks) * WIDTH, 1))
     padded[: len(index.rows), 0] = weights

@@ -35,6 +35,15 @@ def test_other_metrics(metric, method):
         np.testing.assert_allclose(hierarchy.cophenet(ours), hierarchy.cophenet(theirs), rtol=1e-8)
 
 
+@pytest.mark.parametrize("size", [1.7e308, 1e-310])
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_a_direction_does_not_depend_on_the_size_of_its_row(metric, size):
+    points = np.array([[1.0, -1.0, -1.0], [1, 2, 3], [3, 1, 2], [0, 5, 1]])
+    theirs = hierarchy.linkage(points, "average", metric)
+    points[0] *= size
+    np.testing.assert_allclose(linkage(points, "average", metric), theirs)
+
+
 @pytest.mark.parametrize("method", LINKAGES)
 @pytest.mark.parametrize(("offset", "factor"), [(1.7e12, 1), (0, 2.0**600), (0, 2.0**-600)])
 def test_offsets_and_extreme_units_change_nothing(offset, factor, method):

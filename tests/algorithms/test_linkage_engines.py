@@ -49,6 +49,7 @@ def stop_rounds_at(monkeypatch, clusters):
         "no rounds",
         "walk",
         "packets",
+        "quads",
         "walk then others",
         "walk then chains",
         "scan",

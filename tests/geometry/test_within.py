@@ -13,7 +13,8 @@ def check(space, distances, share):
     index, eps = space.index, np.quantile(distances, share) * (1 + 1e-7) + 1e-12
     near = (distances <= eps)[index.rows][:, index.rows]
     radius = reduced_radius(space, eps)
-    assert np.array_equal(count_within(index, radius, 50), np.minimum(near.sum(axis=1), 50))
+    weights = 1 + np.arange(len(near)) % 3
+    assert np.array_equal(count_within(index, radius, 50, weights), np.minimum(near @ weights, 50))
     kept = np.random.default_rng(0).random(len(space)) < 0.7
     expected = connected_components(near & kept & kept[:, None])[1]
     assert same_partition(components_within(keeping(index, kept), radius), expected)
@@ -33,7 +34,8 @@ def test_every_shape(shape, rows, columns):
 
 
 def test_a_pair_on_the_rim_is_inside():
+    ones = np.ones(2, np.int64)
     for gap in np.random.default_rng(0).random(50):
         space = Space.coordinates([[0.0, 0.0], [gap, 0.0]])
-        assert count_within(space.index, reduced_radius(space, gap), 2).tolist() == [2, 2]
-        assert count_within(space.index, reduced_radius(space, np.nextafter(gap, 0)), 2).tolist() == [1, 1]
+        assert count_within(space.index, reduced_radius(space, gap), 2, ones).tolist() == [2, 2]
+        assert count_within(space.index, reduced_radius(space, np.nextafter(gap, 0)), 2, ones).tolist() == [1, 1]

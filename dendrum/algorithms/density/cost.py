@@ -2,8 +2,7 @@
 
 from dendrum.algorithms.algorithm import Cost, Parameters, Problem
 from dendrum.algorithms.density.parameters import MOST_USUAL_NEIGHBORS, usual_min_points, usual_neighbors
-from dendrum.algorithms.density.piles import MOST_TABULATED, is_worth_tabulating
-from dendrum.algorithms.hierarchical.linkage_cost import spanning_factor
+from dendrum.algorithms.density.tabulating import MOST_TABULATED, is_worth_tabulating
 from dendrum.algorithms.search_cost import Breadth, search_seconds
 
 #: The table's copy in the index, its blocks and boxes, and the same again for the distinct rows.
@@ -25,8 +24,13 @@ def _cost(problem: Problem, seconds: float, bytes_a_row: int, fixed_bytes: int =
     return Cost(0.005 + seconds + rows * (columns + 10) * 1e-8, memory)
 
 
-def _modes_seconds(problem: Problem, is_given: bool) -> float:
-    return 0.0 if is_given else min(problem.likely_distinct_rows, MOST_TABULATED) * 1e-5
+def _modes_seconds(problem: Problem) -> float:
+    return min(problem.likely_distinct_rows, MOST_TABULATED) * 1e-5
+
+
+def _reachability_seconds(problem: Problem, min_points: int) -> float:
+    tree = 0.5 * Breadth.of(problem.features).spanning_factor ** 2 * _search_seconds(problem, 8)
+    return _search_seconds(problem, min_points) + tree
 
 
 def _matrix_bytes(problem: Problem) -> int:
@@ -54,22 +58,22 @@ def dbscan(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
     curve_bytes = 48 * min_points * min(problem.summary.rows, 4096)
     # Choosing eps takes from one run to a dozen.
-    seconds = (1 if "eps" in parameters else 2) * _search_seconds(problem, min(min_points, 20))
-    seconds += _modes_seconds(problem, "eps" in parameters)
+    one_run = _search_seconds(problem, min(min_points, 20))
+    seconds = one_run if "eps" in parameters else 2 * one_run + _modes_seconds(problem)
     return _cost(problem, seconds, 400, curve_bytes + _matrix_bytes(problem), smoothing=min_points)
 
 
 def hdbscan(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
-    tree = 0.5 * spanning_factor(Breadth.of(problem.features)) ** 2 * _search_seconds(problem, 8)
-    seconds = _search_seconds(problem, min_points) + tree + _modes_seconds(problem, "min_cluster_size" in parameters)
+    seconds = _reachability_seconds(problem, min_points)
+    seconds += 0.0 if "min_cluster_size" in parameters else _modes_seconds(problem)
     lists_bytes = min(_BYTES_A_BATCH, 48 * max(min_points, 8) * problem.summary.rows)
     return _cost(problem, seconds, 520, lists_bytes + _matrix_bytes(problem), smoothing=min_points)
 
 
 def optics(problem: Problem, parameters: Parameters) -> Cost:
     min_points = _min_points(problem, parameters)
-    seconds = hdbscan(problem, parameters).seconds + dbscan(problem, parameters).seconds
+    seconds = _reachability_seconds(problem, min_points) + dbscan(problem, parameters).seconds
     return _cost(problem, seconds, 600 + 56 * max(min_points, 8), _matrix_bytes(problem), smoothing=min_points)
 
 

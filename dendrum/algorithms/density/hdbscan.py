@@ -19,8 +19,8 @@ from dendrum.algorithms.density.parameters import (
     settle_min_points,
     spacing_of_copies,
 )
-from dendrum.algorithms.density.piles import piles_for_many_searches
 from dendrum.algorithms.density.roles import roles
+from dendrum.algorithms.density.tabulating import piles_for_many_searches
 from dendrum.arrays import NOISE, Floats
 from dendrum.fields import Flag, Whole
 from dendrum.runtime import progress

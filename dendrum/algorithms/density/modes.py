@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.algorithms.density.curves import PAST_THE_RIM
-from dendrum.algorithms.density.piles import Piles, for_many_searches
+from dendrum.algorithms.density.piles import Piles
+from dendrum.algorithms.density.tabulating import MOST_TABULATED, for_many_searches
 from dendrum.algorithms.hierarchical.merged_pairs import linkage_of_edges
 from dendrum.arrays import NOISE, Floats, Ints, Labels
 from dendrum.evaluation.sampling import sample_of
@@ -22,7 +23,6 @@ from dendrum.geometry.spanning_tree import spanning_tree
 from dendrum.runtime import progress
 from dendrum.trees.layout import lay_out, side_sizes
 
-_MOST_ROWS = 2048
 _LEAST_SMOOTHING = 6
 #: A count goes up to this many times the smoothing's.
 _COUNTED = 4
@@ -39,16 +39,16 @@ class Modes(NamedTuple):
 
 def find_modes(piles: Piles, seed: int) -> Modes | None:
     """None if no valley parts the rows."""
-    space, rows = piles.space, sample_of(len(piles.space), _MOST_ROWS, seed)
-    smoothing = max(_LEAST_SMOOTHING, math.isqrt(len(rows)) // 2)
-    if len(rows) <= 2 * smoothing:
+    space, sampled = piles.space, sample_of(len(piles.space), MOST_TABULATED, seed)
+    smoothing = max(_LEAST_SMOOTHING, math.isqrt(len(sampled)) // 2)
+    if len(sampled) <= 2 * smoothing:
         return None
     # Distances stay reduced, which is what the spanning tree takes.
-    sample = replace(space.take(rows), formula=space.formula._replace(finish=AS_IT_IS), unit=1.0)
+    sample = replace(space.take(sampled), formula=space.formula._replace(finish=AS_IT_IS), unit=1.0)
     with progress.part(0.0, 0.2):
         sample = for_many_searches(sample)
     with progress.part(0.2, 0.4):
-        distances = nearest_neighbors(sample, min(_COUNTED * smoothing, len(rows) - 1)).distances
+        distances = nearest_neighbors(sample, min(_COUNTED * smoothing, len(sampled) - 1)).distances
     with progress.part(0.4, 0.9):
         linkage = linkage_of_edges(spanning_tree(sample.index, distances[:, smoothing - 1]))
     if space.formula.finish != AS_IT_IS:
@@ -57,7 +57,7 @@ def find_modes(piles: Piles, seed: int) -> Modes | None:
     groups = _innermost_sides(linkage, distances, smoothing)
     if (inside := groups != NOISE).any():
         nearest = nearest_among(sample.take(inside), sample).rows[:, 0]
-        return Modes(rows, groups[inside][nearest])
+        return Modes(sampled, groups[inside][nearest])
     return None
 
 

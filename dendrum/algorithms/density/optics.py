@@ -13,8 +13,8 @@ from marshmallow import validate
 from dendrum.algorithms.algorithm import Algorithm, Outcome, Parameters, Problem, Task
 from dendrum.algorithms.density import cost
 from dendrum.algorithms.density.parameters import MinPointsParameters, distance_field, min_points_for, settle_min_points
-from dendrum.algorithms.density.piles import piles_for_many_searches
 from dendrum.algorithms.density.roles import roles
+from dendrum.algorithms.density.tabulating import piles_for_many_searches
 from dendrum.arrays import Floats, Ints
 from dendrum.errors import InputError
 from dendrum.fields import Number

@@ -16,18 +16,13 @@ def most_small_rows(columns: int, has_boxes: bool) -> int:
     return min(max(1000, 400 + 60 * columns), 2000) if has_boxes else 2000
 
 
-def spanning_factor(breadth: Breadth) -> float:
-    """Categories part rows by wide gaps that the index cannot see, so the way to another group is longer."""
-    return min(3.0, breadth.columns / breadth.dimensions) if breadth.dimensions else 1.0
-
-
 def estimate(rows: int, breadth: Breadth, linkage: str) -> tuple[float, int]:
     """Seconds on two cores, for data that forms clusters; and bytes, for any data."""
     columns = breadth.columns
     all_pairs = rows**2 / 2 * (columns + 10) / 4e10
     one_search_each = rows * breadth.seconds_to_look(rows, 30, 1.6)
     on_members = linkage in ("complete", "average", "weighted")
-    searches = 3 * spanning_factor(breadth) if linkage == "single" else 6
+    searches = 3 * breadth.spanning_factor if linkage == "single" else 6
     seconds = searches * one_search_each + (all_pairs if on_members else 0)
     # Whether an index applies is known only from the rows.
     is_small = rows <= most_small_rows(columns, has_boxes=False)

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn import cluster
 
 import dendrum
+from dendrum.algorithms.density import tabulating
 from dendrum.algorithms.density.dbscan import DBSCAN
 from dendrum.geometry.space import Space
 from tests.support.density import coordinates, outcome, same_partition
@@ -81,3 +82,15 @@ def test_the_default_eps_lies_on_the_k_distance_curve():
     assert curve["exact"]
     assert curve["distance"] == pytest.approx(np.sort(np.sort(distances)[:, found.parameters["min_points"] - 1]))
     assert pytest.approx(found.parameters["eps"]) in curve["distance"]
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("algorithm", ["dbscan", "hdbscan", "optics"])
+def test_a_matrix_of_wide_rows_changes_no_default(algorithm, metric, monkeypatch):
+    values = points("blobs", 300, 70)
+    from_matrix = dendrum.cluster(values, algorithm, metric=metric, indices=[])
+    monkeypatch.setattr(tabulating, "is_worth_tabulating", lambda rows, columns: False)
+    from_rows = dendrum.cluster(values, algorithm, metric=metric, indices=[])
+    assert from_matrix.k > 1
+    assert from_matrix.spec == from_rows.spec
+    np.testing.assert_array_equal(from_matrix.labels, from_rows.labels)

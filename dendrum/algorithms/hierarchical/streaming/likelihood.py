@@ -109,11 +109,11 @@ def t_log_t(tallies: Floats) -> Floats:
 def _distance(clusters: Clusters, first: int, second: int) -> float:
     count = clusters.counts[first] + clusters.counts[second]
     factor = clusters.counts[first] * clusters.counts[second] / count
-    logs, product, share = 0.0, 1.0, 1 / count
+    logs, product, per_row = 0.0, 1.0, 1 / count
     for column in range(clusters.means.shape[1]):
         gap = clusters.means[first, column] - clusters.means[second, column]
         product *= (
-            1 + (clusters.deviations[first, column] + clusters.deviations[second, column] + factor * gap**2) * share
+            1 + (clusters.deviations[first, column] + clusters.deviations[second, column] + factor * gap**2) * per_row
         )
         if product > _LARGE_PRODUCT:
             logs, product = logs + math.log(product), 1.0

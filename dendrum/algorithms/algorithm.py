@@ -117,7 +117,7 @@ class Algorithm:
     metrics: tuple[str, ...] = METRICS
     #: The parameters that are distances after scaling, and so mean nothing until the scale is known.
     distance_parameters: tuple[str, ...] = ()
-    #: Whether it reads the rows in batches, so that they are held only if an internal index needs them.
+    #: Whether it reads the rows in batches, so that they are held only for the indices of a smaller table.
     streams: bool = False
     #: Fills in the defaults that the summary decides, and raises InputError for what cannot work.
     settle: Callable[[Problem, Parameters], Parameters] = lambda problem, parameters: parameters

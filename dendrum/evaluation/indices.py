@@ -1,7 +1,7 @@
 """The indices that a spec asks for, with the rules on noise and on rows of unknown class."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +14,6 @@ from dendrum.evaluation.score import Score, undefined, with_direction
 from dendrum.evaluation.sharing import SharedPasses
 from dendrum.geometry.space import Space
 from dendrum.runtime import progress
-
-_INTERNAL: dict[str, Callable[[InternalIndices], Score]] = {
-    "silhouette": InternalIndices.silhouette,
-    "dunn": InternalIndices.dunn,
-    "calinski_harabasz": InternalIndices.calinski_harabasz,
-    "connectivity": InternalIndices.connectivity,
-    "davies_bouldin": InternalIndices.davies_bouldin,
-    "dbcv": InternalIndices.dbcv,
-}
 
 
 class InternalScores(NamedTuple):
@@ -39,13 +30,16 @@ def internal_indices(
     seed: int = 0,
     shared: SharedPasses | None = None,
 ) -> InternalScores:
+    return scores_by(InternalIndices(space, labels, always_exact, seed, shared), labels, names)
+
+
+def scores_by(judge: InternalIndices, labels: Labels, names: Sequence[str]) -> InternalScores:
     """Noise is left out, and its share stands beside each score, since leaving rows out flatters the rest."""
-    judge = InternalIndices(space, labels, always_exact, seed, shared)
     noise_rows = int(np.count_nonzero(labels == NOISE))
     indices = {}
     for done, name in enumerate(names):
         with progress.part(done / len(names), (done + 1) / len(names)), np.errstate(over="ignore", invalid="ignore"):
-            score = _INTERNAL[name](judge)
+            score = getattr(judge, name)()
         if not math.isfinite(score["value"] or 0):
             score = undefined("It passes the range of floating point.")
         if noise_rows:

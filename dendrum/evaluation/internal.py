@@ -1,5 +1,6 @@
 """Indices that judge clusters by the distances alone."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -143,14 +144,20 @@ class InternalIndices:
             return exact(np.sum((self._labels[nearest] != self._labels[:, None]).sum(axis=0) * penalties))
         size = connectivity_sample_size(rows, self._space.values.shape[1], self._tree_prunes)
         sample = sample_as_one_group(rows, size, self._seed)
-        _, nearest = neighbors.nearest_neighbors(self._space, count, sample.rows)
+        nearest = self._neighbors_of(sample.rows, count)
         mean, error = sample.mean(((self._labels[nearest] != self._labels[sample.rows, None]) * penalties).sum(axis=1))
         # Rows on a border are rare. A sample that met none is not certain: it is one row away from another answer.
         return estimated(rows * mean, rows * max(error, 1 / len(sample.rows)), len(sample.rows))
 
+    def _neighbors_of(self, rows: Ints, count: int) -> Ints:
+        return neighbors.nearest_neighbors(self._space, count, rows).rows
+
+    def _batches_of_points(self) -> Iterator[tuple[slice, Floats]]:
+        yield slice(0, len(self._labels)), self._space.values
+
     @cached_property
     def _scatter(self) -> Scatter:
-        return scatter_of(self._space.values, self._labels)
+        return scatter_of(self._batches_of_points, self._labels, self._space.values.shape[1])
 
     @cached_property
     def _tree_prunes(self) -> bool:

@@ -1,10 +1,12 @@
 """The clusters' means, and the spread of their rows around them."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from dendrum.arrays import Flags, Floats, Labels
+from dendrum.runtime import progress
 from dendrum.runtime.kernels import kernel
 
 
@@ -59,17 +61,23 @@ class Scatter(NamedTuple):
         return np.asarray(self.lengths + reaches[labels] >= to_beat * (1 - 1e-9))
 
 
-def scatter_of(points: Floats, labels: Labels) -> Scatter:
-    """For clusters 0 to k - 1."""
+def scatter_of(batches: Callable[[], Iterable[tuple[slice, Floats]]], labels: Labels, columns: int) -> Scatter:
+    """For clusters 0 to k - 1, from two passes over the `batches`: some rows, and their points."""
     sizes = np.bincount(labels)
-    # Deviations are taken from a member of the cluster, so equal rows have a spread of exactly 0.
-    members = np.empty(len(sizes), dtype=np.int64)
-    members[labels] = np.arange(len(labels))
-    anchors = points[members]
-    shifts, lengths, squares = np.zeros_like(anchors), np.empty(len(labels)), np.zeros(len(sizes))
-    _add_deviations(points, labels, anchors, shifts)
+    # Deviations are taken from a cluster's first row, so equal rows have a spread of exactly 0.
+    firsts = np.empty(len(sizes), dtype=np.int64)
+    firsts[labels[::-1]] = np.arange(len(labels))[::-1]
+    anchors, shifts = np.zeros((2, len(sizes), columns))
+    lengths, squares = np.empty(len(labels)), np.zeros(len(sizes))
+    with progress.part(0.0, 0.5):
+        for rows, points in batches():
+            starting = (rows.start <= firsts) & (firsts < rows.stop)
+            anchors[starting] = points[firsts[starting] - rows.start]
+            _add_deviations(points, labels[rows], anchors, shifts)
     shifts /= sizes[:, None]
-    _add_lengths(points, labels, anchors, shifts, lengths, squares)
+    with progress.part(0.5, 1.0):
+        for rows, points in batches():
+            _add_lengths(points, labels[rows], anchors, shifts, lengths[rows], squares)
     means = anchors - anchors[0] + shifts
     centre = np.average(means, axis=0, weights=sizes)
     between = (sizes[:, None] * (means - centre) ** 2).sum()

@@ -11,6 +11,7 @@ A space without boxes gets the same structure in row order. Its searches scan th
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dendrum.arrays import Floats, Ints
 from dendrum.geometry import metric as forms
@@ -84,7 +85,7 @@ def least_below(index: Index, values: Floats | Ints) -> Floats:
     return _summary(index, values, aligned_empty(len(index.vacant)), only_if_common=False)
 
 
-def common_below(index: Index, values: Floats | Ints, earlier: Floats | None = None) -> Floats:
+def common_below(index: Index, values: NDArray[np.number], earlier: Floats | None = None) -> Floats:
     """By entry: each slot's value, and the value that all the slots of a subtree share, or NaN.
 
     An `earlier` answer is overwritten, since fresh memory costs more than the summary.
@@ -93,7 +94,7 @@ def common_below(index: Index, values: Floats | Ints, earlier: Floats | None = N
     return _summary(index, values, room, only_if_common=True)
 
 
-def _summary(index: Index, values: Floats | Ints, summary: Floats, *, only_if_common: bool) -> Floats:
+def _summary(index: Index, values: NDArray[np.number], summary: Floats, *, only_if_common: bool) -> Floats:
     in_parallel(lambda start, stop: np.copyto(summary[start:stop], values[start:stop]), len(values), 2 * LIGHT_BATCH)
     summary[len(values) :] = np.inf
     _summarise(index, summary, only_if_common)

@@ -32,8 +32,8 @@ _BYTES_A_PROFILE_ENTRY = 1600
 _MOST_HELD_BYTES = 800 * 10**6
 #: Up to so many columns, a search in every batch is cheap enough for the larger sample of `connectivity`.
 STREAMED_SEARCH_COLUMNS = 4
-#: The indices' own row numbers, labels and silhouettes, and the temporaries of their samples.
-_BYTES_A_JUDGED_ROW = 48
+#: The indices' own row numbers, labels, silhouettes and distances to means, and the temporaries of their samples.
+_BYTES_A_JUDGED_ROW = 64
 #: Three copies of the sums from the scored rows to a cluster.
 _BYTES_A_JUDGED_CLUSTER = 3 * 8 * 500
 #: They make nine passes, each a part of the work of loading.

@@ -3,7 +3,6 @@
 The samples and the formulas are those of a table that is held. Only Dunn's index is lost.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,14 +10,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dendrum.arrays import NOISE, Floats, Ints, Labels
-from dendrum.evaluation.cost import connectivity_sample_size
-from dendrum.evaluation.indices import InternalScores
+from dendrum.arrays import Floats, Ints, Labels
+from dendrum.evaluation.indices import InternalScores, scores_by
 from dendrum.evaluation.internal import InternalIndices
-from dendrum.evaluation.names import CONNECTIVITY_NEIGHBORS
-from dendrum.evaluation.sampling import sample_as_one_group
-from dendrum.evaluation.scatter import Scatter, _add_deviations, _add_lengths
-from dendrum.evaluation.score import Score, estimated, undefined, with_direction
+from dendrum.evaluation.score import Score, undefined
 from dendrum.geometry import pairs
 from dendrum.geometry.distances import QUAD
 from dendrum.geometry.neighbors import nearest_among
@@ -30,21 +25,7 @@ from dendrum.tables.features import Prepared
 
 def streamed_indices(prepared: Prepared, labels: Labels, names: Sequence[str], seed: int) -> InternalScores:
     """As `internal_indices`, for rows that have coordinates."""
-    judge, indices = _StreamedIndices(prepared, labels, seed), {}
-    noise_rows = int(np.count_nonzero(labels == NOISE))
-    for done, name in enumerate(names):
-        with progress.part(done / len(names), (done + 1) / len(names)), np.errstate(over="ignore", invalid="ignore"):
-            score = getattr(judge, name)()
-        if not math.isfinite(score["value"] or 0):
-            score = undefined("It passes the range of floating point.")
-        if noise_rows:
-            score["noise_share"] = noise_rows / len(labels)
-        indices[name] = with_direction(name, score)
-    if "silhouette" not in names or judge.row_silhouettes is None:
-        return InternalScores(indices, None)
-    silhouettes = np.full(len(labels), np.nan)
-    silhouettes[judge.clustered] = judge.row_silhouettes
-    return InternalScores(indices, silhouettes)
+    return scores_by(_StreamedIndices(prepared, labels, seed), labels, names)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,25 +54,20 @@ class _StreamedIndices(InternalIndices):
             "Set exact_indices to compute it."
         )
 
-    def connectivity(self) -> Score:
-        if len(self._sizes) < 2:
-            return super().connectivity()
-        rows, columns = len(self._labels), self._space.values.shape[1]
-        size = connectivity_sample_size(rows, columns, columns <= STREAMED_SEARCH_COLUMNS)
-        sample = sample_as_one_group(rows, size, self._seed)
-        strangers = self._labels[self._neighbors(sample.rows)] != self._labels[sample.rows, None]
-        mean, error = sample.mean((strangers / np.arange(1, strangers.shape[1] + 1)).sum(axis=1))
-        return estimated(rows * mean, rows * max(error, 1 / len(sample.rows)), len(sample.rows))
+    @cached_property
+    def _tree_prunes(self) -> bool:
+        return self._space.values.shape[1] <= STREAMED_SEARCH_COLUMNS
 
-    def _neighbors(self, rows: Ints) -> Ints:
-        """The nearest other rows of each. The sorts are stable, so that a tie goes to the lower row."""
-        queries, kept = self._prepared.sample(rows), CONNECTIVITY_NEIGHBORS + 1
+    def _neighbors_of(self, rows: Ints, count: int) -> Ints:
+        """The sorts are stable, so that a tie goes to the lower row."""
+        queries, kept = self._prepared.sample(rows), count + 1
         distances, nearest = np.empty((len(rows), 0)), np.empty((len(rows), 0), np.int64)
-        for start, batch, _ in self._batches_like(queries):
+        for its_rows, batch in self._batches_like(queries):
             # A search reports its own end, which is not that of the pass.
             with progress.part(0.0, 0.0):
                 found = nearest_among(batch, queries, min(kept, len(batch)))
-            distances, nearest = np.hstack([distances, found.distances]), np.hstack([nearest, start + found.rows])
+            distances = np.hstack([distances, found.distances])
+            nearest = np.hstack([nearest, its_rows.start + found.rows])
             best = np.argsort(distances, axis=1, kind="stable")[:, :kept]
             distances, nearest = np.take_along_axis(distances, best, 1), np.take_along_axis(nearest, best, 1)
         itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
@@ -102,8 +78,8 @@ class _StreamedIndices(InternalIndices):
         rows, scored = self._scored_rows, self._scored_space
         points = np.pad(scored.values, ((0, -len(scored) % QUAD), (0, 0)), mode="edge")
         queries, sums = pairs.Queries(points, np.zeros(len(points))), np.zeros((len(self._sizes), len(scored)))
-        for _, batch, labels in self._batches_like(scored):
-            present, numbers = np.unique(labels, return_inverse=True)
+        for its_rows, batch in self._batches_like(scored):
+            present, numbers = np.unique(self._labels[its_rows], return_inverse=True)
             sweep = pairs.Sweep(batch, numbers)
             by_segment = sweep.meet(queries, 0, np.zeros(len(sweep.points))).of_queries
             sums[present] += np.add.reduceat(by_segment[:, : len(scored)], sweep.first_segments)
@@ -113,36 +89,17 @@ class _StreamedIndices(InternalIndices):
         other = (sums / self._sizes[:, None]).min(axis=0)
         return pairs.ClusterDistances(own * scored.unit, other * scored.unit, np.nan, np.nan)
 
-    @cached_property
-    def _scatter(self) -> Scatter:
-        """Without each row's length."""
-        sizes, form = self._sizes, self._scored_space
-        anchors: Floats = np.zeros((len(sizes), form.values.shape[1]))
-        shifts, radii, squares = np.zeros_like(anchors), np.zeros(len(sizes)), np.zeros(len(sizes))
-        unseen = np.ones(len(sizes), bool)
-        with progress.part(0.0, 0.5):
-            for _, batch, labels in self._batches_like(form):
-                new = np.flatnonzero(unseen[labels])
-                anchors[labels[new]], unseen[labels[new]] = batch.values[new], False
-                _add_deviations(batch.values, labels, anchors, shifts)
-        shifts /= sizes[:, None]
-        with progress.part(0.5, 1.0):
-            for _, batch, labels in self._batches_like(form):
-                _add_lengths(batch.values, labels, anchors, shifts, lengths := np.empty(len(labels)), squares)
-                radii += np.bincount(labels, lengths, len(sizes)) / sizes
-        means = anchors - anchors[0] + shifts
-        between = (sizes[:, None] * (means - np.average(means, axis=0, weights=sizes)) ** 2).sum()
-        return Scatter(anchors[0], means, np.empty(0), radii, float(between), float(squares.sum()))
+    def _batches_of_points(self) -> Iterator[tuple[slice, Floats]]:
+        return ((rows, batch.values) for rows, batch in self._batches_like(self._scored_space))
 
     @cached_property
     def _scored_space(self) -> Space:
         assert self._sample is not None
         return self._prepared.sample(self._sample.rows)
 
-    def _batches_like(self, form: Space) -> Iterator[tuple[int, Space, Labels]]:
-        """Each after the place of its first row, and before its labels."""
-        start = 0
+    def _batches_like(self, form: Space) -> Iterator[tuple[slice, Space]]:
+        rows = slice(0, 0)
         for batch in self._prepared.batches_like(form, streamed_batch_rows(self._prepared.features.width)):
-            yield start, batch, self._labels[start : start + len(batch)]
-            start += len(batch)
-            progress.report(start / len(self._labels))
+            rows = slice(rows.stop, rows.stop + len(batch))
+            yield rows, batch
+            progress.report(rows.stop / len(self._labels))

@@ -88,9 +88,7 @@ class Publication(ExitStack):
 
     def write(self, result: "Clustering") -> Written:
         """Write its arrays. Cuts of one tree share it, as does a cut of the job's own tree."""
-        arrays = result.row_values | {"labels": result.labels}
-        if result.silhouettes is not None:
-            arrays["silhouettes"] = result.silhouettes
+        arrays = result.row_arrays
         landmarks = result.landmarks.to_arrays() if result.landmarks else {}
         arrays |= {f"landmark_{name}": array for name, array in landmarks.items()} | sketch_arrays(result)
         clustering_id = self._write("cl", arrays, kind="clustering", row_values=list(result.row_values))

@@ -157,7 +157,9 @@ class InternalIndices:
 
     @cached_property
     def _scatter(self) -> Scatter:
-        return scatter_of(self._batches_of_points, self._labels, self._space.values.shape[1])
+        # Its passes are a small part of whichever index asks first.
+        with progress.part(0.0, 0.0):
+            return scatter_of(self._batches_of_points, self._labels, self._space.values.shape[1])
 
     @cached_property
     def _tree_prunes(self) -> bool:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrum.arrays import Flags, Floats, Labels
-from dendrum.runtime import progress
 from dendrum.runtime.kernels import kernel
 
 
@@ -69,15 +68,13 @@ def scatter_of(batches: Callable[[], Iterable[tuple[slice, Floats]]], labels: La
     firsts[labels[::-1]] = np.arange(len(labels))[::-1]
     anchors, shifts = np.zeros((2, len(sizes), columns))
     lengths, squares = np.empty(len(labels)), np.zeros(len(sizes))
-    with progress.part(0.0, 0.5):
-        for rows, points in batches():
-            starting = (rows.start <= firsts) & (firsts < rows.stop)
-            anchors[starting] = points[firsts[starting] - rows.start]
-            _add_deviations(points, labels[rows], anchors, shifts)
+    for rows, points in batches():
+        starting = (rows.start <= firsts) & (firsts < rows.stop)
+        anchors[starting] = points[firsts[starting] - rows.start]
+        _add_deviations(points, labels[rows], anchors, shifts)
     shifts /= sizes[:, None]
-    with progress.part(0.5, 1.0):
-        for rows, points in batches():
-            _add_lengths(points, labels[rows], anchors, shifts, lengths[rows], squares)
+    for rows, points in batches():
+        _add_lengths(points, labels[rows], anchors, shifts, lengths[rows], squares)
     means = anchors - anchors[0] + shifts
     centre = np.average(means, axis=0, weights=sizes)
     between = (sizes[:, None] * (means - centre) ** 2).sum()

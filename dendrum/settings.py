@@ -11,6 +11,8 @@ from typing import Any, Self
 from dendrum.errors import InputError
 
 ANY_ORIGIN = "*"
+#: In the folder of `dendrum serve`.
+DATABASE_FILE = "dendrum.db"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Settings:
     lease_seconds: float = 15.0
     #: A job fails when this many attempts have died.
     max_attempts: int = 3
-    #: A job that is estimated to take at most this long is a short one.
+    #: A job that is forecast to take at most this long is a short one.
     short_job_seconds: float = 5.0
     #: A job fails when one attempt has run for this long.
     job_time_limit_seconds: float = 86_400.0
@@ -57,6 +59,8 @@ class Settings:
     tree_cache_bytes: int = 512 * 2**20
     #: The same for the clusterings that it assigns rows to. A larger one takes new rows only as a job.
     assign_cache_bytes: int = 2**30
+    #: The same for finished plots, and for what they are drawn from.
+    plot_cache_bytes: int = 320 * 2**20
     #: The origins whose pages may call the API, parted by commas.
     cors_origins: str = ""
     #: For one workspace: its queued and running jobs, and the bytes of its tables and results.
@@ -83,10 +87,16 @@ class Settings:
         given = self.cors_origins.lower().replace(",", " ").split()
         return frozenset(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", text.rstrip("/")) for text in given)
 
+    @property
+    def cache_bytes(self) -> dict[str, int]:
+        """The size of each of an API process's caches, by its field."""
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.name.endswith("_cache_bytes")}
+
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
+    def from_environment(cls, environment: Mapping[str, str] = os.environ, **defaults: Any) -> Self:
         given = {field: environment.get(_variable(field.name), "").strip() for field in fields(cls)}
-        return cls(**{field.name: _parse(field.name, text, field.default) for field, text in given.items() if text})
+        parsed = {field.name: _parse(field.name, text, field.default) for field, text in given.items() if text}
+        return cls(**defaults | parsed)
 
     def to_environment(self) -> dict[str, str]:
         """The variables that give a child process these settings."""
@@ -97,7 +107,7 @@ def embedded_urls(data_dir: Path) -> dict[str, str]:
     """`database_url` and `broker_url` for a stack that keeps everything in one folder."""
     folder = data_dir.resolve()
     return {
-        "database_url": sqlite_url(folder / "dendrum.db"),
+        "database_url": sqlite_url(folder / DATABASE_FILE),
         "broker_url": (folder / "broker").as_uri().replace("file://", "filesystem://", 1),
     }
 

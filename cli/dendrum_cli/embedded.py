@@ -16,28 +16,43 @@ from dendrum.settings import Settings, embedded_urls
 from dendrum_cli.listening import listen, local_address, url_of
 from dendrum_cli.processes import Child, stop_all
 from dendrum_cli.stores import store_at
+from dendrum_worker.machine import memory_for_jobs, memory_limit
 from dendrum_worker.queue import empty_broker
 from dendrum_worker.stopping import StopSignals
 
 #: How long the API outlasts a drained job, whose client needs several requests to fetch the result.
 _LINGER_SECONDS = 3.0
+#: The API gives the requests that are under way 30 s, and then needs a moment to end.
+_API_STOP_SECONDS = 32.0
+#: Of the machine's memory, at most, for the API's caches.
+_CACHES_SHARE = 1 / 8
 
 
 def run_embedded(host: str, port: int, data_dir: Path) -> None:
-    given = Settings.from_environment()
-    if given.database_url or given.broker_url:
-        click.echo(
-            f"Note: `serve` keeps everything in {data_dir}. DENDRUM_DATABASE_URL and DENDRUM_BROKER_URL are for "
-            "`dendrum api` and `dendrum worker`.",
-            err=True,
+    given, urls = _within_memory(), embedded_urls(data_dir)
+    if given.database_url not in ("", urls["database_url"]):
+        # `dendrum keys create` would put its key into that database, and leave this service open.
+        raise click.ClickException(
+            f"DENDRUM_DATABASE_URL is set, but `serve` keeps everything in {data_dir}, so `keys` and `backup` would "
+            "work on another database. Unset it, or run `dendrum api` and `dendrum worker`, which use it."
         )
     with listen(host, port) as listener, _claim(data_dir):
-        settings = replace(given, **embedded_urls(data_dir))  # type: ignore[arg-type]
+        settings = replace(given, **urls)  # type: ignore[arg-type]
         with store_at(settings.database_url) as store:
             store.schema.migrate()
             store.workers.forget_all()
         empty_broker(settings.broker_url)
         _supervise(settings, listener, data_dir)
+
+
+def _within_memory() -> Settings:
+    """The environment's settings. Where it is silent, the API and the worker get shares of one machine's memory."""
+    usual = Settings().cache_bytes
+    scale = min(1.0, _CACHES_SHARE * memory_limit() / sum(usual.values()))
+    settings = Settings.from_environment(**{name: round(scale * size) for name, size in usual.items()})
+    # The processes are the API and one for each slot.
+    left = memory_for_jobs(settings.worker_slots + 2, reserved=sum(settings.cache_bytes.values()))
+    return replace(settings, worker_memory_bytes=settings.worker_memory_bytes or left)
 
 
 def _claim(data_dir: Path) -> IO[str]:
@@ -83,6 +98,10 @@ def _supervise(settings: Settings, listener: socket.socket, data_dir: Path) -> N
             deadline = time.monotonic() + _LINGER_SECONDS
             while not signals.at_once and time.monotonic() < deadline:
                 time.sleep(0.02)
+        api.send(signal.SIGTERM)
+        deadline = time.monotonic() + _API_STOP_SECONDS
+        while not signals.at_once and api.is_alive(settings.lease_seconds) and time.monotonic() < deadline:
+            time.sleep(0.02)
     finally:
         stop_all({api: signal.SIGTERM, worker: signal.SIGQUIT})
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dendrum.settings import embedded_urls
+from dendrum.settings import DATABASE_FILE, embedded_urls
 
 if TYPE_CHECKING:
     from dendrum.store import Store
@@ -38,7 +38,7 @@ def opened_store(data_dir: Path | None, *, create: bool = False) -> Iterator["St
 
 def store_as_it_is(data_dir: Path | None, *, create: bool = False) -> AbstractContextManager["Store"]:
     folder = folder_meant(data_dir)
-    if folder and not create and not (folder / "dendrum.db").exists():
+    if folder and not create and not (folder / DATABASE_FILE).exists():
         raise click.ClickException(f"{folder} holds no data of Dendrum. Give --data-dir, or set DENDRUM_DATABASE_URL.")
     return store_at(embedded_urls(folder)["database_url"] if folder else os.environ["DENDRUM_DATABASE_URL"].strip())
 

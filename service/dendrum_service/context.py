@@ -39,7 +39,7 @@ class Context:
         self.uses = Uses(self.store.database)
         self._trees = SizedCache(settings.tree_cache_bytes, _tree_bytes)
         self._models: SizedCache[Model] = SizedCache(settings.assign_cache_bytes, lambda model: model.bytes)
-        self.studio = Studio(self.store)
+        self.studio = Studio(self.store, settings.plot_cache_bytes)
 
     def turn(self, kind: str) -> AbstractContextManager[None]:
         """Wait until the caller may do heavy work of one of `turns.KINDS`."""

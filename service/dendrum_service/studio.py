@@ -15,7 +15,6 @@ from dendrum.tables.summary import MATRIX_KINDS, TableSummary
 from dendrum_service.cache import SizedCache
 from dendrum_service.conventions.etags import etag_of
 
-_MATERIAL_BYTES, _IMAGE_BYTES = 256 << 20, 64 << 20
 _BYTES_A_PROFILED_VARIABLE = 2000
 #: A larger matrix of distances gets its principal coordinates from a job.
 _MOST_MATRIX_ROWS = 1000
@@ -29,10 +28,10 @@ class _Material(NamedTuple):
 
 
 class Studio:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, cache_bytes: int) -> None:
         self._store, self._renderer = store, Renderer()
-        self._materials = SizedCache(_MATERIAL_BYTES, _material_bytes)
-        self._images: SizedCache[bytes] = SizedCache(_IMAGE_BYTES, len)
+        self._materials = SizedCache(cache_bytes * 4 // 5, _material_bytes)
+        self._images: SizedCache[bytes] = SizedCache(cache_bytes // 5, len)
         weakref.finalize(self, self._renderer.close)
 
     def plots(self, clustering: StoredClustering) -> Plots:

@@ -3,19 +3,22 @@
 import signal
 import socket
 import subprocess
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 
 import psutil
 import pytest
 
+from dendrum_cli.embedded import _within_memory
+from dendrum_worker.machine import PROCESS_BYTES
 from tests.support.faults import works
 from tests.support.stacks import DENDRUM, PENGUINS, Command, Embedded, alive, clean_environment, until
 
 
-def refusal(*arguments):
+def refusal(*arguments, **environment):
     """What a command that must fail says."""
     command = [*DENDRUM, *map(str, arguments)]
-    result = subprocess.run(command, env=clean_environment(), capture_output=True, text=True, timeout=60)
+    result = subprocess.run(command, env=clean_environment() | environment, capture_output=True, text=True, timeout=60)
     assert result.returncode != 0
     assert "Traceback" not in result.stderr
     return result.stderr
@@ -74,6 +77,42 @@ def test_serve_outlasts_the_job_that_it_waited_for(tmp_path):
         assert stack.get(path)["state"] == "cancelled"
         stack.disconnect()
         assert serve.process.wait(20) == 0
+
+
+def test_an_upload_that_is_under_way_outlasts_a_stop(tmp_path):
+    table = PENGUINS.read_bytes()
+    with Embedded(tmp_path) as stack, closing(HTTPConnection(stack.client.base_url.netloc.decode())) as upload:
+        serve = stack.commands[0]
+        upload.request("POST", "/v1/datasets", table[:100], {"Content-Length": str(len(table))})
+        stack.get("/v1/datasets")
+        serve.process.send_signal(signal.SIGTERM)
+        # Longer than a process gets that is told to stop at once.
+        with pytest.raises(subprocess.TimeoutExpired):
+            serve.process.wait(6.5)
+        upload.send(table[100:])
+        assert upload.getresponse().status == 201
+        upload.close()
+        assert serve.process.wait(20) == 0
+
+
+@pytest.mark.parametrize("gib", [2, 8, 64])
+def test_the_api_s_caches_and_the_jobs_fit_in_memory_together(gib, monkeypatch):
+    monkeypatch.setattr("dendrum_worker.machine.MACHINE_BYTES", gib << 30)
+    monkeypatch.setattr("dendrum_worker.machine.memory_limits", lambda *_: [])
+    settings = _within_memory()
+    caches = sum(settings.cache_bytes.values())
+    assert caches == pytest.approx(min(gib << 27, 1856 << 20))
+    assert settings.worker_memory_bytes + caches + 3 * PROCESS_BYTES == gib << 30
+    monkeypatch.setenv("DENDRUM_ASSIGN_CACHE_BYTES", str(2**30))
+    monkeypatch.setenv("DENDRUM_WORKER_MEMORY_BYTES", "1000")
+    settings = _within_memory()
+    assert (settings.assign_cache_bytes, settings.worker_memory_bytes) == (2**30, 1000)
+
+
+def test_serve_does_not_start_where_a_new_key_would_go_to_another_database(tmp_path):
+    other = f"sqlite:///{tmp_path}/other.db"
+    assert "Unset it" in refusal("serve", "--port", 0, "--data-dir", tmp_path / "data", DENDRUM_DATABASE_URL=other)
+    assert not list(tmp_path.iterdir())
 
 
 def test_dead_children_are_replaced_and_their_folder_stays_locked(tmp_path):

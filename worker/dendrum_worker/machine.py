@@ -21,10 +21,14 @@ def machine_id() -> str:
     return digest(boot_id.read_text() if boot_id.exists() else socket.gethostname())
 
 
-def memory_for_jobs(processes: int, root: Path = _ROOT) -> int:
-    limit = min([MACHINE_BYTES, *memory_limits(root)])
+def memory_limit(root: Path = _ROOT) -> int:
+    return min([MACHINE_BYTES, *memory_limits(root)])
+
+
+def memory_for_jobs(processes: int, root: Path = _ROOT, *, reserved: int = 0) -> int:
+    limit = memory_limit(root)
     # In a very small container the spare processes may never start, so they do not get all of it.
-    return max(limit - processes * PROCESS_BYTES, limit // 4)
+    return max(limit - reserved - processes * PROCESS_BYTES, limit // 4)
 
 
 def private_bytes(pid: int) -> int:

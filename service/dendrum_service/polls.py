@@ -14,7 +14,8 @@ from flask import Flask, request
 from dendrum.store.columns import ID_PATTERN
 from dendrum_service import monitoring
 from dendrum_service.access.guard import Guard
-from dendrum_service.api.jobs import JOB, headers_for
+from dendrum_service.admission import headers_for
+from dendrum_service.api.jobs import JOB
 from dendrum_service.conventions.etags import CACHE_CONTROL, etag_of
 from dendrum_service.conventions.json import json_line
 

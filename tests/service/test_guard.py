@@ -142,7 +142,19 @@ def test_wrong_keys_are_slowed_and_lock_nobody_out(start):
     client, store = start(wrong_keys_per_minute=3)
     key = new_key(store)
     assert [client.get("/v1/jobs", headers=bearer(n)).status_code for n in range(5)] == [401, 401, 401, 429, 429]
+    assert "DENDRUM_WRONG_KEYS_PER_MINUTE" in refused(client.get("/v1/jobs", headers=bearer(5)))
     assert client.get("/v1/jobs", headers=key).status_code == 200
+
+
+def test_a_request_that_starts_a_job_counts_as_one_write(start):
+    client, store = start(writes_per_minute=3)
+    key = new_key(store)
+    spec = spec_for(client, key)
+    assert client.post("/v1/clusterings", json=spec, headers=key).status_code == 202
+    assign = partial(client.post, "/v1/clusterings/cl_absent/assign", headers=key)
+    assert assign(json={"dataset_id": spec["dataset_id"]}).status_code == 404
+    assert "DENDRUM_WRITES_PER_MINUTE" in refused(assign(json={"dataset_id": spec["dataset_id"]}))
+    assert assign(json={"rows": [{"a": 1, "b": 2}]}).status_code == 404
 
 
 def test_the_queue_quota_holds_across_processes_and_threads(start, database_url):

@@ -21,9 +21,10 @@ View = TypeVar("View", bound=Callable)
 
 #: Where a request's environment holds its `Caller`.
 CALLER = "dendrum.caller"
+_COUNTED_AS_WRITE = "dendrum.write"
 #: These hold no user's data, and a probe or a browser's address bar can send no key.
 _OPEN_BLUEPRINTS = ("health", "dashboard", "swagger_ui")
-#: POSTs that may only read, besides dry runs. If one does write, a read-only key's store refuses.
+#: POSTs that may only read, besides dry runs. One that starts a job asks for `admit_write` then.
 _MAY_ONLY_READ = ("assignments.assign",)
 
 
@@ -50,7 +51,7 @@ class Guard:
         )
         self._wrong_keys = Rate(
             settings.wrong_keys_per_minute,
-            "This address has sent more than {:,} wrong keys in a minute. Check the key.",
+            "An address may send {:,} wrong keys a minute, as DENDRUM_WRONG_KEYS_PER_MINUTE sets. Check the key.",
         )
 
     def admit(self) -> None:
@@ -61,11 +62,18 @@ class Guard:
                 self._keyring.refresh()
                 self._refuse_foreign(asked.environ)
             return
-        caller = self.admit_caller(asked.environ)
+        self.admit_caller(asked.environ)
         if not _may_only_read(asked):
-            if caller.read_only:
-                raise ReadOnlyError
+            self.admit_write(asked.environ)
+
+    def admit_write(self, environ: WSGIEnvironment) -> None:
+        """The rest of the check, for a request that turns out to write. It counts once, however often it is asked."""
+        caller = environ[CALLER]
+        if caller.read_only:
+            raise ReadOnlyError
+        if _COUNTED_AS_WRITE not in environ:
             self._writes.spend(caller.key_id or "")
+            environ[_COUNTED_AS_WRITE] = True
 
     def admit_caller(self, environ: WSGIEnvironment) -> Caller:
         """All of the check that a request which only reads needs."""

@@ -13,8 +13,8 @@ from dendrum.errors import InputError, TooLargeError
 from dendrum.fields import Text, about
 from dendrum.store import NewJob, NotFoundError
 from dendrum.tables.export import label_series
-from dendrum_service.admission import admit
-from dendrum_service.api.jobs import JobAnswer, JobSchema, WaitQuery, start_job
+from dendrum_service.admission import JobAnswer, admit, start_job
+from dendrum_service.api.jobs import JobSchema, WaitQuery
 from dendrum_service.context import context, store
 from dendrum_service.conventions import bulk
 from dendrum_service.conventions.arguments import Blueprint

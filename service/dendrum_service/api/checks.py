@@ -7,9 +7,9 @@ from dendrum.evaluation.comparison import MOST_CELLS, compare
 from dendrum.fields import about
 from dendrum.store import NewJob
 from dendrum.sweeps.stability import StabilitySchema, plan_stability
-from dendrum_service.admission import admit
+from dendrum_service.admission import JobAnswer, admit, start_job
 from dendrum_service.api.clusterings import IndexSchema
-from dendrum_service.api.jobs import JobAnswer, JobSchema, WaitQuery, start_job
+from dendrum_service.api.jobs import JobSchema, WaitQuery
 from dendrum_service.context import context, store
 from dendrum_service.conventions.arguments import Blueprint
 from dendrum_service.conventions.schemas import OpenSchema

@@ -15,8 +15,8 @@ from dendrum.store.clusterings import StoredClustering
 from dendrum.store.datasets import Dataset
 from dendrum.tables.export import labelled_rows
 from dendrum.tables.summary import TableSummary, listed
-from dendrum_service.admission import admit
-from dendrum_service.api.jobs import JobAnswer, JobSchema
+from dendrum_service.admission import JobAnswer, admit
+from dendrum_service.api.jobs import JobSchema
 from dendrum_service.api.specs import Planned, PlanSchema, SubmitQuery, start_or_forecast
 from dendrum_service.context import store
 from dendrum_service.conventions import bulk

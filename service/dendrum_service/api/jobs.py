@@ -1,27 +1,21 @@
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
-from flask import request, url_for
 from marshmallow import Schema, fields, validate
 from webargs.fields import DelimitedList
 
 from dendrum.fields import about
-from dendrum.store import Job, NewJob, NotFoundError, Page, ReadOnlyError, UnavailableError
-from dendrum.store.expiry import clustering_used_by
+from dendrum.store import Job, Page
 from dendrum.store.jobs import STATES
 from dendrum.store.parts import collect_parts
-from dendrum_service.context import caller, context, store
-from dendrum_service.conventions.arguments import Blueprint, json_body
+from dendrum_service.admission import JobAnswer, after_waiting
+from dendrum_service.context import store
+from dendrum_service.conventions.arguments import Blueprint
 from dendrum_service.conventions.idempotency import idempotency_key_for
 from dendrum_service.conventions.pages import PageQuery, page_of
 from dendrum_service.conventions.problems import ProblemSchema
 from dendrum_service.conventions.schemas import Moment, OpenSchema, SpecUsed
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/v1/jobs", description="Work that is queued, running or over.")
-
-#: A job and the headers that go with it.
-JobAnswer: TypeAlias = tuple[Job, dict[str, str]]
 
 _STATES = validate.OneOf(STATES)
 #: More would not fit the longest request line that gunicorn reads, 8,190 bytes.
@@ -103,7 +97,7 @@ def list_jobs(**query: Any) -> Page[Job]:
 @blueprint.response(200, JobSchema)
 def get_job(job_id: str, wait: float) -> JobAnswer:
     """Poll a job, or wait for it"""
-    return _after_waiting(store.jobs.poll(job_id), wait)
+    return after_waiting(store.jobs.poll(job_id), wait)
 
 
 @blueprint.post("/<job_id>/cancel")
@@ -117,40 +111,4 @@ def cancel_job(job_id: str, wait: float) -> JobAnswer:
     job = store.jobs.cancel(job_id, idempotency_key_for())
     if store.jobs.page(parent_id=job_id, limit=1).items:
         collect_parts(store.database)
-    return _after_waiting(job, wait)
-
-
-def start_job(describe: Callable[[], NewJob], wait: float) -> JobAnswer:
-    """Queue the job that a POST asks for. A request that is being repeated gets its first job, unchecked."""
-    if caller.read_only:
-        raise ReadOnlyError
-    key = idempotency_key_for(json_body())
-    if job_id := key and store.idempotency_keys.find(key):
-        job = store.jobs.get(job_id)
-    else:
-        new_job = describe()
-        caller.usage.check_room(1, context.settings.max_stored_bytes)
-        job = store.jobs.submit(new_job, key, context.settings.max_unfinished_jobs)
-        context.wake_up()
-        if clustering_id := clustering_used_by(new_job.spec):
-            context.uses.note(clustering_id)
-    try:
-        job, headers = _after_waiting(job, wait)
-    except UnavailableError:  # A 503 would ask for the request again, and so for a second job.
-        job, headers = _after_waiting(job, 0)
-    return job, headers | {"Location": url_for("jobs.get_job", job_id=job.id)}
-
-
-def headers_for(job: Job) -> dict[str, str]:
-    return {} if job.ended else {"Retry-After": "1"}
-
-
-def _after_waiting(job: Job, seconds: float) -> JobAnswer:
-    if seconds and not job.ended:
-        context.watcher.wait(job.id, seconds, caller.workspace)
-        context.guard.identify(request.environ)  # The key may have been revoked meanwhile.
-        try:
-            job = store.jobs.poll(job.id)
-        except NotFoundError:  # Its dataset was deleted meanwhile, and took the job along.
-            job = replace(job, state="cancelled")
-    return job, headers_for(job)
+    return after_waiting(job, wait)

@@ -10,8 +10,8 @@ from dendrum.fields import about
 from dendrum.interpretation.projections.options import ProjectionSchema, forecast, load_options
 from dendrum.store import NewJob
 from dendrum.tables.export import encode
-from dendrum_service.admission import admit
-from dendrum_service.api.jobs import JobAnswer, JobSchema, WaitQuery, start_job
+from dendrum_service.admission import JobAnswer, admit, start_job
+from dendrum_service.api.jobs import JobSchema, WaitQuery
 from dendrum_service.context import store
 from dendrum_service.conventions import bulk
 from dendrum_service.conventions.arguments import Blueprint

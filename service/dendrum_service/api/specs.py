@@ -12,7 +12,8 @@ from dendrum.fields import about
 from dendrum.spec import Spec
 from dendrum.store import NewJob, NotFoundError
 from dendrum.store.datasets import Dataset
-from dendrum_service.api.jobs import JobAnswer, WaitQuery, start_job
+from dendrum_service.admission import JobAnswer, start_job
+from dendrum_service.api.jobs import WaitQuery
 from dendrum_service.context import store
 
 

@@ -8,9 +8,9 @@ from dendrum.spec import Spec
 from dendrum.store.datasets import Dataset
 from dendrum.sweeps import plan_sweep
 from dendrum.sweeps.spec import SweepSchema
-from dendrum_service.admission import admit
+from dendrum_service.admission import JobAnswer, admit
 from dendrum_service.api.clusterings import IndexSchema
-from dendrum_service.api.jobs import JobAnswer, JobSchema
+from dendrum_service.api.jobs import JobSchema
 from dendrum_service.api.specs import Planned, PlanSchema, SubmitQuery, start_or_forecast
 from dendrum_service.context import store
 from dendrum_service.conventions.arguments import Blueprint

@@ -13,8 +13,8 @@ from dendrum.store import NewJob
 from dendrum.tables.export import MEDIA_TYPES, encode
 from dendrum.trees import Tree
 from dendrum.trees.newick import newick
-from dendrum_service.admission import admit
-from dendrum_service.api.jobs import JobAnswer, JobSchema, WaitQuery, start_job
+from dendrum_service.admission import JobAnswer, admit, start_job
+from dendrum_service.api.jobs import JobSchema, WaitQuery
 from dendrum_service.context import context, store
 from dendrum_service.conventions import bulk
 from dendrum_service.conventions.arguments import Blueprint

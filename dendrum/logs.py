@@ -1,7 +1,7 @@
 """The log of every server process: one record a line, as JSON, or as text on a terminal.
 
-A log holds ids and never users' data. An exception's message can quote a cell or a column's name, so only its type and
-its frames are written.
+A log holds ids and never users' data. The message of an exception or a warning can quote a cell or a column's name, so
+only its type and its place in the code are written.
 """
 
 import json
@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -32,7 +33,7 @@ def configure_logging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_JSONFormatter() if form == "json" else _TextFormatter())
     logging.basicConfig(handlers=[handler], force=True)
-    logging.captureWarnings(True)
+    warnings.showwarning = _log_warning
     for package in _PACKAGES:
         logging.getLogger(package).setLevel(level.upper())
     threading.excepthook = lambda death: logging.getLogger(__name__).error("A thread died.", exc_info=death.exc_value)
@@ -42,6 +43,12 @@ def log_crashes() -> None:
     """For a server's subprocess. Python itself would print the message of the exception that ends it."""
     configure_logging()
     sys.excepthook = lambda _, error, __: logging.getLogger(__name__).error("A subprocess crashed.", exc_info=error)
+
+
+def _log_warning(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, file: Any = None, line: Any = None
+) -> None:
+    logging.getLogger("py.warnings").warning("%s at %s:%d", category.__name__, filename, lineno)
 
 
 def _choice(variable: str, choices: Sequence[str], default: str) -> str:

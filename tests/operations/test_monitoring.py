@@ -1,6 +1,7 @@
 import json
 import logging
 import socket
+import warnings
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -93,16 +94,19 @@ def test_the_metrics_tell_of_an_outage(stack):
 
 
 @pytest.mark.parametrize("form", ["json", "text"])
-def test_an_exception_is_logged_by_its_type_and_frames(form, monkeypatch, capsys):
+def test_an_exception_or_a_warning_is_logged_by_its_type_and_place(form, monkeypatch, capsys):
     monkeypatch.setenv("DENDRUM_LOG_FORMAT", form)
     monkeypatch.setattr(logging.root, "handlers", [])
     monkeypatch.setattr("threading.excepthook", None)
-    configure_logging()
-    logging.captureWarnings(False)
+    with warnings.catch_warnings(action="always"):
+        configure_logging()
+        warnings.warn(f"The column {PRIVATE} is constant.", RuntimeWarning, stacklevel=1)
     try:
         float(PRIVATE)
     except ValueError:
         logging.getLogger("dendrum").exception("It failed.", extra={"job_id": "job_1"})
     written = capsys.readouterr().err
-    assert all(part in written for part in ("Traceback of ValueError", "test_monitoring.py", "job_1"))
+    assert all(
+        part in written for part in ("Traceback of ValueError", "test_monitoring.py", "job_1", "RuntimeWarning at")
+    )
     assert PRIVATE not in written

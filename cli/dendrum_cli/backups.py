@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dendrum_cli.failures import exit_codes
+from dendrum_cli.keys import print_keys
 from dendrum_cli.stores import data_dir_option, store_as_it_is
 
 
@@ -31,4 +32,8 @@ def restore(file: Path, data_dir: Path | None) -> None:
 
     with store_as_it_is(data_dir, create=True) as store, exit_codes():
         backups.restore(file, store.database)
+        valid = [key for key in store.api_keys.all() if not key.revoked_at]
     click.echo(f"Restored {file}.")
+    if valid:
+        click.echo("These keys work, even if they were revoked after the backup. `dendrum keys revoke ID` ends one.")
+        print_keys(valid)

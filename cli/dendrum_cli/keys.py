@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dendrum_cli.failures import REFUSED, Failure, exit_codes
 from dendrum_cli.stores import data_dir_option, folder_meant, opened_store
 from dendrum_cli.terminal import json_option, print_json, print_table, say
 
@@ -31,7 +32,7 @@ def create(workspace: str, name: str | None, read_only: bool, data_dir: Path | N
     """Create a key, and print it. It cannot be shown again."""
     folder = folder_meant(data_dir)
     # A folder is made only if it is named. From another directory, the key would else leave the real service open.
-    with opened_store(data_dir, create=folder == data_dir) as store:
+    with opened_store(data_dir, create=folder == data_dir) as store, exit_codes():
         key, secret = store.api_keys.create(workspace, name=name, read_only=read_only)
     _let_servers_notice()
     print_json(_to_json(key) | {"key": secret}) if as_json else say(secret)
@@ -50,12 +51,7 @@ def list_keys(data_dir: Path | None, as_json: bool) -> None:
     if as_json:
         print_json([_to_json(key) for key in found])
     elif found:
-        headings = ("Id", "Workspace", "Rights", "Created", "Name")
-        rows = (
-            (key.id, key.workspace, _rights(key), f"{key.created_at.astimezone():%Y-%m-%d %H:%M}", key.name or "")
-            for key in found
-        )
-        print_table(dict.fromkeys(headings, "left"), rows, "Name")
+        print_keys(found)
     else:
         say("No keys.", err=True)
 
@@ -68,9 +64,18 @@ def revoke(which: str, data_dir: Path | None) -> None:
     with opened_store(data_dir) as store:
         key = store.api_keys.revoke(which.strip())
     if key is None:
-        raise click.ClickException("There is no such key. `dendrum keys list` shows the ids.")
+        raise Failure("There is no such key. `dendrum keys list` shows the ids.", REFUSED)
     _let_servers_notice()
     say(f"Revoked {key.id}, of the workspace {key.workspace}.")
+
+
+def print_keys(found: list["ApiKey"]) -> None:
+    headings = ("Id", "Workspace", "Rights", "Created", "Name")
+    rows = (
+        (key.id, key.workspace, _rights(key), f"{key.created_at.astimezone():%Y-%m-%d %H:%M}", key.name or "")
+        for key in found
+    )
+    print_table(dict.fromkeys(headings, "left"), rows, "Name")
 
 
 def _let_servers_notice() -> None:

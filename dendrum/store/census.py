@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from dendrum.store.columns import Now
 from dendrum.store.database import Database
 from dendrum.store.jobs import STATES, shown_state
-from dendrum.store.models import UNFINISHED, bundles, jobs
+from dendrum.store.models import UNFINISHED, jobs
 
 
 class Backlog(NamedTuple):
@@ -42,7 +42,3 @@ def backlogs(database: Database) -> list[Backlog]:
     )
     query = select(jobs.c.lane, jobs.c.state, *figures).where(jobs.c.state.in_(UNFINISHED))
     return [Backlog._make(row) for row in database.rows(query.group_by(jobs.c.lane, jobs.c.state))]
-
-
-def stored_bytes(database: Database) -> int:
-    return int(database.rows(select(func.coalesce(func.sum(bundles.c.bytes), 0)))[0][0])

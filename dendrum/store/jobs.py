@@ -29,7 +29,7 @@ _UNFINISHED_AMONG = select(jobs.c.id).where(jobs.c.id.in_(bindparam("ids")), job
 
 @dataclass(frozen=True, kw_only=True)
 class NewJob:
-    #: One of the worker's `JOB_TYPES`.
+    #: One of the worker's `job_types`.
     type: str
     dataset_id: str
     #: What that type is given. For a cut: the tree's spec, with the new `k` or `height` in place of the old.

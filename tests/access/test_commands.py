@@ -37,8 +37,19 @@ def test_the_life_of_a_key(stack, tmp_path):
     after = dendrum("jobs", "--url", url, DENDRUM_API_KEY=key)
     assert after.exit_code == 2 and "revoked" in after.stderr and key not in after.stderr
     mistyped = keys("revoke", key[:-1])
-    assert mistyped.exit_code == 1 and key[:-1] not in mistyped.stderr
-    assert "workspace's name" in keys("create", "--workspace", "a b").stderr
+    assert mistyped.exit_code == 2 and key[:-1] not in mistyped.stderr
+    misnamed = keys("create", "--workspace", "a b")
+    assert misnamed.exit_code == 2 and "workspace's name" in misnamed.stderr
+
+
+def test_a_restore_lists_the_keys_that_work_again(tmp_path):
+    old, new = ("--data-dir", tmp_path / "old"), ("--data-dir", tmp_path / "new")
+    before, after = (json.loads(dendrum("keys", "create", "--json", *old).stdout)["id"] for _ in range(2))
+    dendrum("keys", "revoke", before, *old)
+    dendrum("backup", tmp_path / "backup", *old)
+    dendrum("keys", "revoke", after, *old)
+    said = dendrum("restore", tmp_path / "backup", *new).stdout
+    assert after in said and before not in said
 
 
 def test_the_client_sends_its_key(stack, monkeypatch):

@@ -26,7 +26,7 @@ def stack(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dashboard")
     with Embedded(folder) as running:
         yield running
-    log = (folder / "serve.log").read_text()
+    log = "".join(file.read_text() for file in folder.glob("serve*.log"))
     assert "Traceback" not in log, log
 
 

@@ -21,7 +21,7 @@ from dendrum.settings import Settings
 from dendrum.store import Attempt, LostLeaseError, NotFoundError, Store, UnavailableError
 from dendrum.store.problems import problem
 from dendrum.warmup import warm_default_path
-from dendrum_worker.job_types import JOB_TYPES
+from dendrum_worker.job_types import JobType, job_types
 from dendrum_worker.job_types.children import ChildFailedError, Children
 from dendrum_worker.queue import wake_up_sender
 
@@ -60,7 +60,7 @@ def serve(settings: Settings, requests: "queue.SimpleQueue[bytes]", stream: Text
     store.database.answers()
     # Few jobs have children, so Celery is loaded only for the first that does.
     sender = cache(partial(wake_up_sender, settings.broker_url))
-    warm = False
+    types, warm = job_types(settings), False
     while True:
         if not warm and requests.empty() and (warm := _warm_until_a_job_arrives(requests, replies)):
             # Or each full collection would go through all of Numba's objects, in the middle of a job.
@@ -69,7 +69,7 @@ def serve(settings: Settings, requests: "queue.SimpleQueue[bytes]", stream: Text
             replies.send(warm=True)
         attempt = Attempt(*json.loads(requests.get()))
         with progress.watch(replies.report):
-            outcome, error = _try_job(store, attempt, lambda: sender()())
+            outcome, error = _try_job(store, types, attempt, lambda: sender()())
         replies.send(outcome=outcome, error=error)
 
 
@@ -91,11 +91,13 @@ def _warm_until_a_job_arrives(requests: "queue.SimpleQueue[bytes]", replies: _Re
     return True
 
 
-def _try_job(store: Store, attempt: Attempt, wake_up: Callable[[], None]) -> tuple[str, dict[str, Any] | None]:
+def _try_job(
+    store: Store, types: dict[str, JobType], attempt: Attempt, wake_up: Callable[[], None]
+) -> tuple[str, dict[str, Any] | None]:
     """The outcome is "over" (published, waiting for children, or no longer ours), "fail" or "retry"."""
     log_context.set({"job_id": attempt.job_id})
     try:
-        _run_job(store, attempt, wake_up)
+        _run_job(store, types, attempt, wake_up)
     except LostLeaseError:
         pass
     except ChildFailedError as error:
@@ -117,11 +119,11 @@ def _try_job(store: Store, attempt: Attempt, wake_up: Callable[[], None]) -> tup
     return "over", None
 
 
-def _run_job(store: Store, attempt: Attempt, wake_up: Callable[[], None]) -> None:
+def _run_job(store: Store, types: dict[str, JobType], attempt: Attempt, wake_up: Callable[[], None]) -> None:
     progress.report(0.0)
     job = store.jobs.get(attempt.job_id)
     with progress.part(0.0, _COMPUTING):
-        result = JOB_TYPES[job.type].run(store, job)
+        result = types[job.type].run(store, job)
         # Inside the block, so that no heartbeat records the work as done.
         if isinstance(result, Children):
             store.database.patiently(lambda: store.ledger.wait_for(attempt, result.jobs))
@@ -129,4 +131,4 @@ def _run_job(store: Store, attempt: Attempt, wake_up: Callable[[], None]) -> Non
                 wake_up()
             return
     progress.report(_COMPUTING, "store")
-    store.database.patiently(lambda: JOB_TYPES[job.type].publish(store.database, attempt, job, result))
+    store.database.patiently(lambda: types[job.type].publish(store.database, attempt, job, result))

@@ -12,6 +12,7 @@ from werkzeug.exceptions import Forbidden
 from dendrum.store import Store, census
 from dendrum.store.lanes import LANES
 from dendrum.store.models import DEFAULT_WORKSPACE
+from dendrum.store.quotas import Usage
 from dendrum_service.context import caller, context
 from dendrum_service.conventions.arguments import Blueprint
 from dendrum_service.monitoring import REQUESTS
@@ -42,7 +43,7 @@ class _Census:
         yield GaugeMetricFamily("dendrum_workers", "Workers that are present.", len(workers))
         offered = sum(worker.memory_bytes for worker in workers)
         yield GaugeMetricFamily("dendrum_worker_memory_bytes", "The memory that workers offer to jobs.", offered)
-        yield GaugeMetricFamily("dendrum_stored_bytes", "Stored tables and results.", census.stored_bytes(database))
+        yield GaugeMetricFamily("dendrum_stored_bytes", "Stored tables and results.", Usage(database).stored_bytes())
         yield _by("state", "dendrum_jobs", "Jobs that users submitted.", census.jobs_by_state(database))
 
         backlogs = census.backlogs(database)

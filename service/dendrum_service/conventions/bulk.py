@@ -88,7 +88,8 @@ def chosen_columns(source: Source, given: list[str] | None) -> list[str] | None:
     if given is None:
         return None
     known = set(source.summary.names)
-    names = [name for text in given for name in ([text] if text in known else text.split(","))]
+    parts = [part for text in given for part in ([text] if text in known else text.split(","))]
+    names = [part if part in known else part.strip() for part in parts]
     for name in names:
         source.summary.position(name, "/columns")
     return names

@@ -1,8 +1,10 @@
-"""One module a job type. Each has `run(store, job)`, which writes nothing, and gives the result or `Children`."""
+"""One module a job type. Each has a `run`, which writes nothing, and gives the result or `Children`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
+from dendrum.settings import Settings
 from dendrum.store import Attempt, Job, Store
 from dendrum.store.database import Database
 from dendrum.store.parts import publish_part
@@ -18,14 +20,16 @@ class JobType(NamedTuple):
     publish: Callable[[Database, Attempt, Job, Any], None]
 
 
-JOB_TYPES = {
-    "clustering": JobType(clustering.run, publish_clustering),
-    "cut": JobType(cut.run, publish_clustering),
-    "sweep": JobType(sweep.run, publish_sweep),
-    "sweep_part": JobType(sweep.run_part, publish_sweep_part),
-    "stability": JobType(stability.run, publish_answer),
-    "stability_part": JobType(stability.run_part, publish_part),
-    "assignment": JobType(assignment.run, publish_assignment),
-    "assignment_part": JobType(assignment.run_part, publish_part),
-    "projection": JobType(projection.run, publish_projection),
-}
+def job_types(settings: Settings) -> dict[str, JobType]:
+    """Those that may have children need the settings."""
+    return {
+        "clustering": JobType(clustering.run, publish_clustering),
+        "cut": JobType(cut.run, publish_clustering),
+        "sweep": JobType(partial(sweep.run, settings), publish_sweep),
+        "sweep_part": JobType(sweep.run_part, publish_sweep_part),
+        "stability": JobType(partial(stability.run, settings), publish_answer),
+        "stability_part": JobType(stability.run_part, publish_part),
+        "assignment": JobType(partial(assignment.run, settings), publish_assignment),
+        "assignment_part": JobType(assignment.run_part, publish_part),
+        "projection": JobType(projection.run, publish_projection),
+    }

@@ -5,19 +5,20 @@ from functools import partial
 
 from dendrum.assignment.placement import ARRAYS, Assignment, Notes, Placement, assignment_of
 from dendrum.runtime import progress
+from dendrum.settings import Settings
 from dendrum.store import Job, Store
 from dendrum.store.parts import Part
 from dendrum.tables.source import Source
 from dendrum_worker.job_types.children import Children, Share, children_worth_having, even_shares, parts_of
 
 
-def run(store: Store, job: Job) -> Assignment | Children:
+def run(settings: Settings, store: Store, job: Job) -> Assignment | Children:
     clustering_id, source = job.spec["clustering_id"], store.datasets.source(job.dataset_id)
     names, rows = store.clusterings.names(clustering_id), source.summary.rows
     forecast = store.assignments.forecast(clustering_id, rows)
     if parts := parts_of(store, store.parts.children(job.id)):
         placements = [Placement(**part.arrays, notes=Notes(**part.facts)) for part in parts]
-    elif (count := children_worth_having(store, forecast.to_place, forecast.to_begin)) > 1:
+    elif (count := children_worth_having(store, settings, forecast.to_place, forecast.to_begin)) > 1:
         return Children.of(job, even_shares(rows, count), partial(_memory_for, store, clustering_id))
     else:
         placements = [_place(store, job, source)]

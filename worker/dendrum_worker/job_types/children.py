@@ -58,9 +58,9 @@ def without_share(child: Job) -> dict[str, Any]:
     return {field: value for field, value in child.spec.items() if field != "share"}
 
 
-def children_worth_having(store: Store, seconds: float, seconds_to_begin: float) -> int:
+def children_worth_having(store: Store, settings: Settings, seconds: float, seconds_to_begin: float) -> int:
     """For work that is forecast to take `seconds`. With 1, the job does best to work by itself."""
-    workers, least = max(len(store.workers.present()), 1), Settings.from_environment().child_job_seconds
+    workers, least = max(len(store.workers.present()), 1), settings.child_job_seconds
     # The setting scales both bounds, so that it alone says how finely work is shared out.
     times = (_TIMES_ITS_START if workers > 1 else _TIMES_ITS_START_ALONE) * least / Settings.child_job_seconds
     count = min(int(seconds / max(least, times * seconds_to_begin)), MOST_CHILDREN)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dendrum.runtime import progress
+from dendrum.settings import Settings
 from dendrum.store import Job, Store
 from dendrum.store.sweeps import Held, SweepPart
 from dendrum.sweeps import Sweep, SweepPlan, plan_sweep
@@ -20,14 +21,18 @@ from dendrum_worker.job_types.children import (
 )
 
 
-def run(store: Store, job: Job) -> Sweep[Any] | Children:
+def run(settings: Settings, store: Store, job: Job) -> Sweep[Any] | Children:
     source = store.datasets.source(job.dataset_id)
     planned = plan_sweep(source.summary, job.spec)
     sweep = SweepRun(source, planned)
     if children := store.parts.children(job.id):
         return _join(store, job, planned, sweep, children)
     # An attempt that died may have been crashed by one candidate, which must not take the others with it.
-    count = MOST_CHILDREN if job.attempt > 1 else children_worth_having(store, planned.cost.seconds, planned.to_begin)
+    count = (
+        MOST_CHILDREN
+        if job.attempt > 1
+        else children_worth_having(store, settings, planned.cost.seconds, planned.to_begin)
+    )
     shares = _dealt(planned, count)
     return _children(job, planned, shares) if len(shares) > 1 or job.attempt > 1 else sweep.whole()
 

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from dendrum.store.bundles import CHUNK_BYTES, Bundle, Draft
+from dendrum.store.bundles import Bundle, Draft
+from dendrum.tables.chunks import CHUNK_BYTES
 
 
 def as_chunk(frame: pl.DataFrame) -> bytes:

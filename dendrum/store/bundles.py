@@ -15,10 +15,10 @@ from dendrum.store.database import Database
 from dendrum.store.errors import NotFoundError, SchemaError, UnavailableError
 from dendrum.store.ledger import Attempt, guard
 from dendrum.store.models import bundles, chunks, jobs
+from dendrum.tables.chunks import CHUNK_BYTES
 
 #: The version of the chunks' encoding and of the manifest.
 FORMAT = 1
-CHUNK_BYTES = 4 << 20
 #: An upload that has written nothing for this long is taken to be dead.
 UPLOAD_PATIENCE_SECONDS = 3600.0
 

@@ -8,17 +8,17 @@ from itertools import accumulate
 from typing import Any, Protocol, Self
 
 import polars as pl
-from sqlalchemy import Connection, Row, func, insert, select
+from sqlalchemy import Row, insert, select
 
 from dendrum.store.arrow import as_chunk, read_frames
 from dendrum.store.bundles import Bundle, Draft, purge
 from dendrum.store.columns import as_datetime, new_id
 from dendrum.store.database import Database
-from dendrum.store.errors import ConflictError, NotFoundError
-from dendrum.store.expiry import delete_dataset
+from dendrum.store.deleting import delete_dataset, refuse_if_used
+from dendrum.store.errors import NotFoundError
 from dendrum.store.idempotency import IdempotencyKey, ReplayedError, bind_idempotency_key
 from dendrum.store.locks import lock_dataset
-from dendrum.store.models import UNFINISHED, assignments, clusterings, datasets, jobs
+from dendrum.store.models import datasets
 from dendrum.store.pages import Page, newest_first
 from dendrum.store.parts import collect_parts
 from dendrum.store.quotas import Usage, check_storage, lock_workspace
@@ -121,22 +121,7 @@ class Datasets:
             if not lock_dataset(connection, dataset_id, to_delete=True):
                 raise NotFoundError("dataset", dataset_id)
             if not cascade:
-                _refuse_if_used(connection, dataset_id)
+                refuse_if_used(connection, dataset_id)
             deleted = delete_dataset(connection, dataset_id)
         purge(self._database, deleted)
         collect_parts(self._database)
-
-
-def _refuse_if_used(connection: Connection, dataset_id: str) -> None:
-    users = {
-        "clustering": select(func.count()).where(clusterings.c.dataset_id == dataset_id),
-        "assignment": select(func.count()).where(assignments.c.dataset_id == dataset_id),
-        "unfinished job": select(func.count()).where(
-            jobs.c.dataset_id == dataset_id, jobs.c.state.in_(UNFINISHED), jobs.c.parent_id.is_(None)
-        ),
-    }
-    counts = {noun: connection.execute(query).scalar_one() for noun, query in users.items()}
-    if used_by := [f"{count} {noun}{'s' if count > 1 else ''}" for noun, count in counts.items() if count]:
-        raise ConflictError(
-            f"The dataset is used by {' and '.join(used_by)}. Add ?cascade=true to delete it with all that uses it."
-        )

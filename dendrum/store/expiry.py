@@ -1,18 +1,19 @@
-"""Deleting datasets: when a user asks, or when they have lain unused for as long as the operator allows."""
+"""Deleting the datasets that have lain unused for as long as the operator allows."""
 
 import threading
 import time
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, and_, delete, exists, or_, select, update
+from sqlalchemy import and_, exists, or_, select, update
 
-from dendrum.store.bundles import discard, purge
+from dendrum.store.bundles import purge
 from dendrum.store.columns import Now
 from dendrum.store.database import Database
+from dendrum.store.deleting import delete_dataset
 from dendrum.store.errors import UnavailableError
 from dendrum.store.locks import lock_dataset
-from dendrum.store.models import UNFINISHED, assignments, clusterings, datasets, jobs, trees
+from dendrum.store.models import UNFINISHED, clusterings, datasets, jobs
 
 #: So that one call ends soon, whatever has piled up.
 _MOST_AT_A_TIME = 1000
@@ -46,16 +47,6 @@ class Uses:
 def clustering_used_by(spec: Mapping[str, Any]) -> str | None:
     """The stored clustering that a job reads, which may be of another dataset."""
     return spec.get("follows") or spec.get("clustering_id")
-
-
-def delete_dataset(connection: Connection, dataset_id: str) -> list[str]:
-    """With all that was made from it. Hold its lock to delete, and `purge` the returned bundles after the commit."""
-    deleted = [dataset_id]
-    for table in (assignments, clusterings, trees):
-        deleted += connection.scalars(delete(table).where(table.c.dataset_id == dataset_id).returning(table.c.id))
-    connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
-    discard(connection, deleted)
-    return deleted
 
 
 def expire(database: Database, days: float) -> None:

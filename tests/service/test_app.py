@@ -79,6 +79,7 @@ def test_a_column_with_a_comma_in_its_name_can_be_chosen(start):
     client, _ = start()
     path = client.post("/v1/datasets", content='a,b,"a,c"\n1,2,3\n4,5,6\n').headers["Location"] + "/rows"
     assert client.get(f"{path}?columns=b,a&limit=1").json() == {"rows": [{"b": 2, "a": 1}]}
+    assert client.get(f"{path}?columns=b, a&limit=1").json() == {"rows": [{"b": 2, "a": 1}]}
     assert client.get(f"{path}?columns=a,c&columns=b&limit=1").json() == {"rows": [{"a,c": 3, "b": 2}]}
     assert problem(client.get(f"{path}?columns=z"), 422)["errors"][0]["parameter"] == "columns"
 

@@ -3,10 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dendrum.store import LostLeaseError
-from dendrum.store.bundles import CHUNK_BYTES, Draft
+from dendrum.store.bundles import Draft
 from dendrum.store.orphans import collect_orphans
 from dendrum.store.problems import problem
 from dendrum.store.publishing import publish_clustering
+from dendrum.tables.chunks import CHUNK_BYTES
 from tests.support.stores import claim_oldest, new_job, result, row_counts
 
 EXPIRED = -1

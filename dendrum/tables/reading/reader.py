@@ -9,6 +9,7 @@ import polars as pl
 from dendrum.errors import InputError
 from dendrum.tables.ahead import ahead
 from dendrum.tables.cells import stored_name
+from dendrum.tables.chunks import CHUNK_BYTES
 from dendrum.tables.reading.format import Batch, Format
 from dendrum.tables.reading.formats import open_format
 from dendrum.tables.reading.inference.summarising import summarise
@@ -20,7 +21,6 @@ from dendrum.tables.reading.packing import Packer
 from dendrum.tables.reading.tallies.table import TableTally
 from dendrum.tables.summary import TableSummary
 
-CHUNK_BYTES = 4 << 20
 #: A chunk pays a fixed price for each column, so a very wide table gets larger chunks.
 _LEAST_CHUNK_ROWS = 256
 

@@ -3129,7 +3129,8 @@ components:
           $ref: '#/components/schemas/Cost'
         lane:
           type: string
-          description: A `short` job does not wait behind `long` ones.
+          description: A `short` job has a slot that `long` ones leave free. It waits for them only if it needs more memory
+            than they leave.
         warnings:
           type: array
           items:

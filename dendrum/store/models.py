@@ -75,7 +75,7 @@ def _part_of(table: str) -> ForeignKey:
     return ForeignKey(f"{table}.id", ondelete="CASCADE")
 
 
-#: The chunks of one dataset, tree, clustering or assignment, whose id it shares.
+#: The chunks of one dataset, tree, clustering, assignment or part, whose id it shares.
 bundles = Table(
     "bundles",
     metadata,

@@ -1,1 +1,1 @@
-"""The HTTP API. It checks requests, reads and writes the store, and does no mathematics."""
+"""The HTTP API. It checks requests, uses the store, and computes only what is quick. All else becomes a job."""

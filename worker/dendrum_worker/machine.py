@@ -7,7 +7,7 @@ from pathlib import Path
 from dendrum.runtime.allowance import memory_limits, numbers_in
 from dendrum.store.columns import digest
 
-#: A compute subprocess with its libraries and kernels loaded, and its share of the supervisor. No estimate counts it.
+#: A compute subprocess with its libraries and kernels loaded, and its share of the supervisor. No forecast counts it.
 PROCESS_BYTES = 300 * 2**20
 
 _ROOT = Path("/")

@@ -26,9 +26,9 @@ _HEARTBEAT_SECONDS = 0.4
 _LAST_WORD_SECONDS = 5.0
 #: A subprocess that dies idle may be unable to start at all, and is not replaced in a tight loop.
 _RESTART_SECONDS = 10.0
-#: A short job leaves its lane once it has run for this many times the lane's greatest estimate.
+#: A short job leaves its lane once it has run for this many times the lane's greatest forecast.
 _OVERRUN = 4
-#: Time in these may be spent waiting for a new subprocess or for the database, and says nothing about an estimate.
+#: Time in these may be spent waiting for a new subprocess or for the database, and says nothing about a forecast.
 _WAITING_PHASES = ("compile", "load", "store")
 
 
@@ -58,7 +58,7 @@ class Slot:
         return self.claim is not None and self.lane == "long"
 
     def load(self) -> Load | None:
-        """A job that has outgrown its estimate counts with what it holds."""
+        """A job that has outgrown its forecast counts with what it holds."""
         claim, process = self.claim, self._process
         if claim is None:
             return None

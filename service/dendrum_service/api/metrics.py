@@ -53,7 +53,7 @@ class _Census:
             ("dendrum_queued_jobs", "Jobs that wait for a slot, children included.", "queued", "jobs"),
             ("dendrum_oldest_queued_job_seconds", "The age of the oldest queued job.", "queued", "oldest_seconds"),
             ("dendrum_running_jobs", "Jobs that hold a slot, children included.", "running", "jobs"),
-            ("dendrum_running_memory_bytes", "The memory estimates of running jobs.", "running", "memory_bytes"),
+            ("dendrum_running_memory_bytes", "The memory forecasts of running jobs.", "running", "memory_bytes"),
         ):
             found = {backlog.lane: getattr(backlog, figure) for backlog in backlogs if backlog.state == state}
             yield _by("lane", name, meaning, {lane: found.get(lane, 0) for lane in LANES})

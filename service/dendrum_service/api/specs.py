@@ -29,7 +29,13 @@ class CostSchema(Schema):
 class PlanSchema(Schema):
     spec = fields.Dict(required=True, metadata=about("With the defaults that the dataset's summary can settle."))
     cost = fields.Nested(CostSchema, required=True, metadata=about("A forecast, good to within a small factor."))
-    lane = fields.String(required=True, metadata=about("A `short` job does not wait behind `long` ones."))
+    lane = fields.String(
+        required=True,
+        metadata=about(
+            "A `short` job has a slot that `long` ones leave free. It waits for them only if it needs more memory "
+            "than they leave."
+        ),
+    )
     warnings = fields.List(fields.String(), required=True)
 
 

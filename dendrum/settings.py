@@ -93,10 +93,10 @@ class Settings:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name.endswith("_cache_bytes")}
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ, **defaults: Any) -> Self:
+    def from_environment(cls, environment: Mapping[str, str] = os.environ, defaults: Mapping[str, Any] = {}) -> Self:
         given = {field: environment.get(_variable(field.name), "").strip() for field in fields(cls)}
         parsed = {field.name: _parse(field.name, text, field.default) for field, text in given.items() if text}
-        return cls(**defaults | parsed)
+        return cls(**{**defaults, **parsed})
 
     def to_environment(self) -> dict[str, str]:
         """The variables that give a child process these settings."""

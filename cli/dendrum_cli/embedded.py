@@ -49,7 +49,7 @@ def _within_memory() -> Settings:
     """The environment's settings. Where it is silent, the API and the worker get shares of one machine's memory."""
     usual = Settings().cache_bytes
     scale = min(1.0, _CACHES_SHARE * memory_limit() / sum(usual.values()))
-    settings = Settings.from_environment(**{name: round(scale * size) for name, size in usual.items()})
+    settings = Settings.from_environment(defaults={name: round(scale * size) for name, size in usual.items()})
     # The processes are the API and one for each slot.
     left = memory_for_jobs(settings.worker_slots + 2, reserved=sum(settings.cache_bytes.values()))
     return replace(settings, worker_memory_bytes=settings.worker_memory_bytes or left)

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import dendrum
 from dendrum.arrays import Labels
+from dendrum.errors import InputError
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
@@ -64,7 +65,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
             spec["scale"] = "none"
         self.clustering_ = dendrum.cluster(X, **spec)
         validate_data(self, X, skip_check_array=True)
-        self.labels_ = self.clustering_.labels
+        self.labels_ = _one_for_each_row(self.clustering_.labels, X)
         self.n_clusters_ = self.clustering_.k
         self.linkage_ = self.clustering_.tree.linkage if self.clustering_.tree else None
         return self
@@ -73,12 +74,23 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """The clusters of new rows, as from `Clustering.assign`."""
         check_is_fitted(self)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return self.clustering_.assign(X).labels
+        return _one_for_each_row(self.clustering_.assign(X).labels, X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
+
+
+def _one_for_each_row(labels: Labels, X: Any) -> Labels:
+    """scikit-learn pairs labels with rows by their places."""
+    rows = len(X) if isinstance(X, list) else getattr(X, "shape", labels.shape)[0]
+    if rows != len(labels):
+        raise InputError(
+            f"X has {rows:,} rows, which were read as {len(labels):,}: pairs of basket and item become one row a "
+            "basket, and a header is no row. Pass one row for each thing to label, or use dendrum.cluster."
+        )
+    return labels
 
 
 def _are_components(X: Any) -> bool:

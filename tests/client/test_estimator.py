@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.cluster import hierarchy
 from sklearn.base import clone, is_clusterer
@@ -73,3 +74,9 @@ def test_every_tree_goes_into_scipy(name):
     inside = tree.leaf_of_row >= 0
     by_row = hierarchy.fcluster(tree.linkage, 3, "maxclust")[tree.leaf_of_row[inside]]
     assert adjusted_rand_score(by_row, y[inside]) > 0.9
+
+
+def test_it_never_gives_fewer_labels_than_rows():
+    pairs = pd.DataFrame({"order_id": np.arange(40) // 2, "product": ["milk", "tea", "jam", "tea"] * 10})
+    with pytest.raises(dendrum.InputError, match="40 rows, which were read as 20"):
+        Clusterer(k=2).fit(pairs)

@@ -7,7 +7,18 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from dendrum.errors import InputError
+
 _ROOT = Path("/")
+
+
+def default_threads() -> int:
+    """DENDRUM_THREADS, or else the cores that this process may use."""
+    given = os.environ.get("DENDRUM_THREADS")
+    try:
+        return max(1, int(given)) if given else usable_cores()
+    except ValueError:
+        raise InputError(f"DENDRUM_THREADS must be a whole number, not {given!r}.") from None
 
 
 @cache

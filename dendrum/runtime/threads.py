@@ -15,9 +15,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dendrum.errors import InputError
 from dendrum.runtime import progress
-from dendrum.runtime.allowance import usable_cores
+from dendrum.runtime.allowance import default_threads
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -35,15 +34,6 @@ def limit_threads(count: int | None) -> None:
 
 def thread_count() -> int:
     return default_threads() if _limit is None else max(1, _limit)
-
-
-def default_threads() -> int:
-    """DENDRUM_THREADS, or else the cores that this process may use."""
-    given = os.environ.get("DENDRUM_THREADS")
-    try:
-        return max(1, int(given)) if given else usable_cores()
-    except ValueError:
-        raise InputError(f"DENDRUM_THREADS must be a whole number, not {given!r}.") from None
 
 
 @cache

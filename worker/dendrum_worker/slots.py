@@ -4,7 +4,7 @@ import threading
 import time
 from contextlib import suppress
 
-from dendrum.runtime.threads import default_threads
+from dendrum.runtime.allowance import default_threads
 from dendrum.settings import Settings
 from dendrum.store import Store, UnavailableError
 from dendrum.store.ledger import Claim, QueueHead

@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
+from dendrum.geometry import neighbors
 from dendrum.geometry.neighbors import nearest_among, nearest_neighbors, tree_prunes
 from dendrum.geometry.space import Space
 from tests.support import spaces
@@ -22,7 +23,8 @@ def naive_neighbors(distances, count):
 
 @pytest.mark.parametrize("count", [1, 10, 45])
 @pytest.mark.parametrize("shape", ["blobs", "heavy_tails", "chain", "grid", "copies"])
-def test_ties_go_to_the_lower_row_and_never_to_the_row_itself(shape, count, route):
+def test_ties_go_to_the_lower_row_and_never_to_the_row_itself(shape, count, route, monkeypatch):
+    monkeypatch.setattr(neighbors, "_QUERIES_A_RUN", 256)
     points = spaces.points(shape, 625, 2)
     distances, rows = naive_neighbors(cdist(points, points), count)
     for space in (Space.coordinates(points), Space.stored(cdist(points, points))):

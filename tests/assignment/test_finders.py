@@ -78,3 +78,15 @@ def test_a_sieve_that_may_stop_early_still_tells_known_usual_and_far_rows_apart(
     np.testing.assert_array_equal(found.rows[settled], exact.rows[settled])
     np.testing.assert_array_equal(found.distances > limit, exact.distances > limit)
     assert (found.distances > exact.distances).any()
+
+
+@pytest.mark.parametrize("limit", [0.6, 0.75, 1.2])
+def test_sets_that_may_stop_early_still_tell_known_usual_far_and_foreign_rows_apart(limit):
+    space = sets(np.random.default_rng(2), 300, 0.1)
+    finder, queries = SetsFinder(space.take(np.arange(ROWS))), space.take(np.arange(ROWS - 50, ROWS + NEW))
+    exact, found = finder.nearest(queries), finder.near_enough(queries, Doubt(1e-9, limit))
+    settled = (exact.distances == 0) | (exact.distances > limit) | (exact.distances == 1)
+    np.testing.assert_array_equal(found.rows[settled], exact.rows[settled])
+    np.testing.assert_array_equal(found.distances > limit, exact.distances > limit)
+    np.testing.assert_array_equal(found.distances == 1, exact.distances == 1)
+    assert (found.distances > exact.distances).any()

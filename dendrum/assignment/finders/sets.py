@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from dendrum.arrays import Ints
-from dendrum.assignment.finders.finder import Finder, Nearest, offer, searched
+from dendrum.assignment.finders.finder import Doubt, Finder, Nearest, offer, searched
 from dendrum.geometry.space import Space
 from dendrum.runtime.kernels import inlined, kernel
 
@@ -44,8 +44,15 @@ class SetsFinder(Finder):
         self.cells_read = max(words.size // 8, 1)
 
     def nearest(self, queries: Space, own_rows: Ints | None = None) -> Nearest:
+        return self._searched(queries, own_rows, 0.0)
+
+    def near_enough(self, queries: Space, doubt: Doubt) -> Nearest:
+        # A row at 1 shares nothing, and that must hold for all rows before it is said.
+        return self._searched(queries, None, min(doubt.usual, np.nextafter(1.0, 0.0)))
+
+    def _searched(self, queries: Space, own_rows: Ints | None, enough: float) -> Nearest:
         words = queries.values.view(np.uint64)
-        return searched(queries, own_rows, lambda *batch: _search(self._lists, words, *batch))
+        return searched(queries, own_rows, lambda *batch: _search(self._lists, words, enough, *batch))
 
 
 @intrinsic
@@ -107,7 +114,8 @@ def _go_through(
 
 
 @kernel
-def _search(lists: _Lists, queries: NDArray[np.uint64], nearest: Nearest, start: int, stop: int) -> None:
+def _search(lists: _Lists, queries: NDArray[np.uint64], enough: float, nearest: Nearest, start: int, stop: int) -> None:
+    """A query ends after the list that gives it a row near `enough`. An equal row is in its first list."""
     for query in range(start, stop):
         size = 0
         for word in range(queries.shape[1]):
@@ -124,3 +132,5 @@ def _search(lists: _Lists, queries: NDArray[np.uint64], nearest: Nearest, start:
                     break
                 _go_through(lists, queries, nearest, query, item, size, left)
                 left -= 1
+                if nearest.distances[query] <= enough:
+                    break

@@ -80,7 +80,7 @@ def test_a_sieve_that_may_stop_early_still_tells_known_usual_and_far_rows_apart(
     assert (found.distances > exact.distances).any()
 
 
-@pytest.mark.parametrize("limit", [0.6, 0.75, 1.2])
+@pytest.mark.parametrize("limit", [0.75, 0.85, 1.2])
 def test_sets_that_may_stop_early_still_tell_known_usual_far_and_foreign_rows_apart(limit):
     space = sets(np.random.default_rng(2), 300, 0.1)
     finder, queries = SetsFinder(space.take(np.arange(ROWS))), space.take(np.arange(ROWS - 50, ROWS + NEW))

@@ -4,6 +4,7 @@ import fcntl
 import signal
 import socket
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection, HTTPException
@@ -95,15 +96,17 @@ def _supervise(settings: Settings, listener: socket.socket, data_dir: Path) -> N
             api.restart_if_dead(settings.lease_seconds)
             time.sleep(0.02)
         if not signals.at_once and _a_job_ended_since(asked_at, settings):
-            deadline = time.monotonic() + _LINGER_SECONDS
-            while not signals.at_once and time.monotonic() < deadline:
-                time.sleep(0.02)
+            _wait_while(lambda: not signals.at_once, _LINGER_SECONDS)
         api.send(signal.SIGTERM)
-        deadline = time.monotonic() + _API_STOP_SECONDS
-        while not signals.at_once and api.is_alive(settings.lease_seconds) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        _wait_while(lambda: not signals.at_once and api.is_alive(settings.lease_seconds), _API_STOP_SECONDS)
     finally:
         stop_all({api: signal.SIGTERM, worker: signal.SIGQUIT})
+
+
+def _wait_while(condition: Callable[[], bool], most_seconds: float) -> None:
+    deadline = time.monotonic() + most_seconds
+    while condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def _a_job_ended_since(moment: float, settings: Settings) -> bool:

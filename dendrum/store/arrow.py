@@ -46,3 +46,7 @@ def read_array(bundle: Bundle, name: str) -> NDArray[Any]:
         values[filled : filled + frame.height] = frame.to_series().to_numpy()
         filled += frame.height
     return np.array(entry["words"])[array] if "words" in entry else array
+
+
+def read_array_if_stored(bundle: Bundle, name: str) -> NDArray[Any] | None:
+    return read_array(bundle, name) if name in bundle.manifest["arrays"] else None

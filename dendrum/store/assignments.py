@@ -9,7 +9,7 @@ from dendrum.algorithms.landmarks import Landmarks
 from dendrum.assignment.basis import Basis
 from dendrum.assignment.cost import Forecast, forecast
 from dendrum.assignment.placement import ARRAYS, Assignment
-from dendrum.store.arrow import read_array
+from dendrum.store.arrow import read_array, read_array_if_stored
 from dendrum.store.bundles import Bundle, discard, purge
 from dendrum.store.clusterings import Clusterings
 from dendrum.store.database import Database
@@ -45,7 +45,7 @@ class Assignments:
             clustering.details,
             self._clusterings.transform(clustering_id),
             Landmarks.from_arrays(landmarks) if landmarks else None,
-            partial(self._clusterings.row_values, clustering_id),
+            partial(read_array_if_stored, bundle),
         )
 
     def forecast(self, clustering_id: str, new_rows: int) -> Forecast:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import BigInteger, Row, bindparam, delete, literal, select, update
 
 from dendrum.arrays import Floats, Labels
-from dendrum.store.arrow import read_array
+from dendrum.store.arrow import read_array, read_array_if_stored
 from dendrum.store.bundles import Bundle, discard, purge
 from dendrum.store.columns import as_datetime
 from dendrum.store.database import Database
@@ -88,8 +88,7 @@ class Clusterings:
         return self.row_values(clustering_id, "silhouettes")
 
     def row_values(self, clustering_id: str, name: str) -> NDArray[Any] | None:
-        bundle = Bundle(self._database, "clustering", clustering_id)
-        return read_array(bundle, name) if name in bundle.manifest["arrays"] else None
+        return read_array_if_stored(Bundle(self._database, "clustering", clustering_id), name)
 
     def shown_row_values(self, clustering_id: str) -> dict[str, pl.Series]:
         bundle = Bundle(self._database, "clustering", clustering_id)

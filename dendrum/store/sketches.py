@@ -9,7 +9,7 @@ from sqlalchemy import Column, Row, select
 
 from dendrum.arrays import NOISE
 from dendrum.plots.sketch import Sketch, is_worth_storing
-from dendrum.store.arrow import read_array
+from dendrum.store.arrow import read_array, read_array_if_stored
 from dendrum.store.bundles import Bundle
 from dendrum.store.clusterings import Clusterings, StoredClustering
 from dendrum.store.database import Database
@@ -43,8 +43,7 @@ class Sketches:
             return Sketch.from_arrays(arrays, transform)
         source = Datasets(self._database).source(clustering.dataset_id)
         tree = Trees(self._database).load(clustering.tree_id) if clustering.tree_id else None
-        row_array = partial(Clusterings(self._database).row_values, clustering.id)
-        return Sketch.of(clustering, source, transform, tree, row_array)
+        return Sketch.of(clustering, source, transform, tree, partial(read_array_if_stored, bundle))
 
     def indices_by_k(self, clustering: StoredClustering) -> dict[int, dict[str, Any]]:
         """Of the clusterings that its job made with the same algorithm and parameters: several, in a sweep."""

@@ -189,14 +189,14 @@ class Inference:
         dated = max(tally.dates.valid.values()) or numbers.count
         if column.dates and _nearly_all(dated, filled) and not self._is_named(headings.CODE):
             return "date"
-        # R and pandas write their row names first, under no name.
-        are_row_names = self.header == "" and self.place == 0 and tally.tells_rows_apart
         if self._is_numbers(filled):
             whole = WholeNumbers(self.header, tally, self.place)
             if numbers.all_whole and (self.may_number_rows or whole.are_ids):
                 return "identifier"
             if not (numbers.all_whole and whole.are_codes):
                 return "numeric"
+        # R and pandas write their row names first, under no name.
+        are_row_names = self.header == "" and self.place == 0 and tally.tells_rows_apart
         is_named_id = self.has_id_name or are_row_names
         if column.levels and len(column.levels) > 2 and not is_named_id:
             return "ordinal"

@@ -116,3 +116,13 @@ def test_row_numbers_that_start_again_are_no_measurement(joint):
 def test_the_row_numbers_of_each_trip_through_r_are_identifiers(header, row, ids):
     source = uploaded("\n".join([header, *(row.format(at, at * at % 7) for at in range(1, 9))]))
     assert list(types_of(source).values()) == ["identifier"] * ids + ["numeric"] * (header.count(",") + 1 - ids)
+
+
+@pytest.mark.parametrize(
+    ("first", "others", "expected"),
+    [(0, 2, "identifier"), (1, 3, "identifier"), (1, 1, "numeric"), (7, 2, "numeric")],
+)
+def test_row_numbers_with_no_header_are_an_identifier_unless_they_may_be_an_axis(first, others, expected):
+    values = np.random.default_rng(0).normal(size=(30, others)).round(3)
+    source = uploaded("\n".join(",".join(map(str, [at, *row])) for at, row in enumerate(values, first)))
+    assert list(types_of(source).values()) == [expected] + ["numeric"] * others

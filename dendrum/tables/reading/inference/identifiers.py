@@ -21,8 +21,12 @@ _LEAST_PHONE = 1e6
 _NAMED_BY_R = re.compile(r"X(\.\d+)?")
 
 
-def count_row_numbers(headers: list[str | None], tallies: list[Tally]) -> int:
+def count_row_numbers(headers: list[str | None], tallies: list[Tally], *, is_text_file: bool) -> int:
     """How many of the first columns are row numbers that R or pandas wrote. Those of joined tables repeat."""
+    # Beside one other column, or in an array, such a count is as likely an axis.
+    if headers[0] is None and is_text_file and len(headers) > 2:
+        numbers, rows = tallies[0].numbers, tallies[0].rows
+        return int(numbers.counts_up and numbers.min in (0, 1) and numbers.count == rows >= LEAST_EVIDENCE)
     if headers[0] != "" or not any(headers) or not tallies[0].numbers.count:
         return 0
     count = 1

@@ -24,7 +24,7 @@ def summarise(format: Format, table: TableTally) -> TableSummary:
     names = _distinct_names(headers, warnings)
     date_orders = set(map(shown_date_order, tallies)) - {None}
     date_order = date_orders.pop() if len(date_orders) == 1 else None
-    row_numbers = count_row_numbers(headers, [tallies[at] for at in positions])
+    row_numbers = count_row_numbers(headers, [tallies[at] for at in positions], is_text_file=format.is_all_text)
     columns, labels = [], []
     for place, (position, name, header) in enumerate(zip(positions, names, headers, strict=True)):
         among = place if len(names) > 1 else None
